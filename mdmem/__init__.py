@@ -1,0 +1,20 @@
+"""Memory for coding agents: Markdown files, checked against git."""
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # Importing `typing` would slow every hook down.
+if TYPE_CHECKING:
+    from mdmem.errors import Conflict, InvalidInput, MdmemError, NotFound, Refused
+    from mdmem.model import Finding, Memory
+    from mdmem.operations.memories import Memories
+
+__version__ = "0.1.0"
+__all__ = ["Conflict", "Finding", "InvalidInput", "MdmemError", "Memories", "Memory", "NotFound", "Refused"]
+
+_HOMES = {"Memories": "operations.memories", "Memory": "model", "Finding": "model"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'mdmem' has no attribute {name!r}")
+    return getattr(import_module(f"mdmem.{_HOMES.get(name, 'errors')}"), name)

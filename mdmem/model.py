@@ -1,0 +1,204 @@
+"""What a memory is, and what the operations return."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+OPERATIONS = ("store", "get", "search", "list", "update", "delete", "scan", "check")
+SCOPES = ("session", "project", "global")
+TYPES = ("identity", "directive", "context", "bookmark")
+STANDING_TYPES = ("identity", "directive")
+STATUSES = ("active", "stale", "archived")
+SOURCES = ("user", "agent", "system")
+LEVELS = ("broken", "expired", "changed", "old", "unknown", "fresh")  # The first that applies wins.
+
+FORMAT = 1
+MAX_MEMORY_BYTES = 1024 * 1024
+MAX_HEADER_BYTES = 64 * 1024
+MAX_NESTING = 10
+MAX_QUERY_CHARS = 8000
+
+
+class Record(NamedTuple):
+    """What one file's header says.
+
+    A tuple of plain values, so that ten thousand of them load from the cache in milliseconds.
+    Dates are ISO strings, and a session memory's slug starts with its session id.
+    """
+
+    scope: str
+    slug: str
+    revision: str
+    title: str
+    type: str = "context"
+    status: str = "active"
+    importance: int = 3
+    tags: tuple[str, ...] = ()
+    entities: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    created: str | None = None
+    updated: str | None = None
+    expires: str | None = None
+    git_hash: str | None = None
+    anchors: tuple[str, ...] | None = None
+    source: str | None = None
+    locked: bool = False
+    format: int = FORMAT
+    fields: Mapping[str, Any] = {}
+    flaws: tuple[tuple[int | None, str], ...] = ()  # line, detail
+    readable: bool = True
+
+    @property
+    def ref(self) -> str:
+        return f"{self.scope}/{self.slug}"
+
+    @property
+    def session(self) -> str | None:
+        return self.slug.partition("/")[0] if self.scope == "session" else None
+
+    def expired(self, today: str) -> bool:
+        return self.expires is not None and self.expires < today
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One reason to doubt a memory."""
+
+    kind: str
+    reference: str | None
+    detail: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something wrong with a file. `unreadable` is false where only one value had to be ignored."""
+
+    path: Path
+    line: int | None
+    detail: str
+    unreadable: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.path}{f':{self.line}' if self.line else ''}: {self.detail}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judged:
+    """A memory's name and its freshness."""
+
+    slug: str
+    scope: str
+    path: Path
+    title: str
+    freshness: str
+    findings: list[Finding]
+
+    @property
+    def ref(self) -> str:
+        return f"{self.scope}/{self.slug}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary(Judged):
+    """A memory without its text."""
+
+    type: str
+    tags: list[str]
+    status: str
+    importance: int
+    created: date | None
+    updated: date | None
+    expires: date | None
+    git_hash: str | None
+    related: list[str]
+    entities: list[str]
+    files: list[str]
+    source: str | None
+    locked: bool
+    session: str | None
+    fields: dict[str, Any]
+    revision: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory(Summary):
+    """A whole memory."""
+
+    content: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Written(Memory):
+    """A memory after a write. `outcome` is stored, updated, archived, deleted, restored or unchanged."""
+
+    outcome: str
+    notes: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Summary):
+    score: float
+    snippet: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checked(Judged):
+    commits_behind: int | None
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    results: list[Hit]
+    total: int
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Listing:
+    memories: list[Summary]
+    total: int
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    head: str | None
+    memories: list[Checked]
+    problems: list[Problem]
+
+
+@dataclass(frozen=True)
+class ScopeCounts:
+    path: Path | None
+    active: int
+    stale: int
+    expired: int
+    archived: int
+
+
+@dataclass(frozen=True)
+class Overview:
+    root: Path | None
+    total: int
+    scopes: dict[str, ScopeCounts]
+    freshness: dict[str, int]
+    uncommitted: int | None
+    tags: dict[str, int]
+    entities: dict[str, int]
+    problems: list[Problem]
+    notes: list[str]
+    briefing: str
+
+
+def jsonable(value: object) -> object:
+    """A `default` for `json.dumps` that covers every type above."""
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, Path):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} has no JSON form")

@@ -1,0 +1,195 @@
+"""Settings, and where each value came from."""
+
+import json
+import os
+import re
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mdmem import folders
+from mdmem.errors import InvalidInput, Unreadable, did_you_mean
+from mdmem.model import MAX_HEADER_BYTES, Problem
+from mdmem.text import BOM, decode
+
+PROJECT_KEYS = ("stale_age_days", "max_inject_tokens")
+_PLUGIN_KEYS = {
+    "globalPath": "global_path",
+    "staleAgeDays": "stale_age_days",
+    "maxInjectTokens": "max_inject_tokens",
+}
+
+
+@dataclass
+class Settings:
+    global_path: Path = field(default_factory=lambda: folders.xdg_data_home() / "openmemory")
+    stale_age_days: int = 60
+    max_inject_tokens: int = 2000
+    session_keep_days: int = 7
+    global_writes: str = "ask"
+    origins: dict[str, str] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def damage(self) -> Problem | None:
+        """A fault in the user's own file that may hide where global memory is or who may write it."""
+        return next((p for p in self.problems if p.path == user_file() and p.unreadable), None)
+
+
+def _absolute_path(value: object) -> Path:
+    if not isinstance(value, str) or "\0" in value or not os.path.isabs(os.path.expanduser(value)):
+        raise ValueError("an absolute path, or one that starts with ~")
+    return Path(value).expanduser()
+
+
+def _whole_number(least: int) -> Callable[[object], int]:
+    def convert(value: object) -> int:
+        if not re.fullmatch(r"[0-9]{1,9}", text := str(value).strip()) or int(text) < least:
+            raise ValueError(f"a whole number, {least} or more")
+        return int(text)
+
+    return convert
+
+
+def _consent(value: object) -> str:
+    if (word := str(value).strip().lower()) not in ("ask", "allow", "deny"):
+        raise ValueError("ask, allow or deny")
+    return word
+
+
+KEYS: dict[str, Callable[[object], Any]] = {
+    "global_path": _absolute_path,
+    "stale_age_days": _whole_number(1),
+    "max_inject_tokens": _whole_number(0),
+    "session_keep_days": _whole_number(1),
+    "global_writes": _consent,
+}
+
+
+def canonical(spelled: str) -> str:
+    return spelled.lower().replace("-", "_")
+
+
+def known(key: str) -> str:
+    if key not in KEYS:
+        raise InvalidInput(f"No setting '{key}'.{did_you_mean(key, KEYS)} `mdmem config` lists them.")
+    return key
+
+
+def convert(key: str, value: object) -> Any:
+    try:
+        return KEYS[known(key)](value)
+    except ValueError as error:
+        raise InvalidInput(f"{key} must be {error}, not {value!r}.") from None
+
+
+def user_file() -> Path:
+    return folders.config_folder() / "config.toml"
+
+
+def project_file(root: Path) -> Path:
+    return root / folders.STORE / "config.toml"
+
+
+def load(root: Path | None) -> Settings:
+    """Defaults, then the plugin's file, the user's, the project's and the environment. Faults become `problems`."""
+    settings = Settings()
+    default_folder = settings.global_path
+    _apply_plugin(settings)
+    plugin_folder = settings.global_path
+    _apply_toml(settings, user_file(), trusted=True)
+    if root is not None:
+        _apply_toml(settings, project_file(root), trusted=False)
+    if named := os.environ.get("MDMEM_GLOBAL"):
+        settings.global_path = Path(os.path.abspath(os.path.expanduser(named)))
+        settings.origins["global_path"] = "MDMEM_GLOBAL"
+    if settings.global_path is plugin_folder != default_folder and any(default_folder.glob("*.md")):
+        detail = (
+            f"globalPath is {plugin_folder}, but the plugin wrote its memories to {default_folder}; "
+            "move them, or choose with `mdmem config global_path PATH`"
+        )
+        settings.problems.append(Problem(Path(settings.origins["global_path"]), None, detail))
+    return settings
+
+
+def stamp(root: Path | None) -> list[int]:
+    """Changes when a settings file does, so that a running server can load them again."""
+    stamps = []
+    for path in (user_file(), *([project_file(root)] if root else [])):
+        with suppress(OSError):
+            found = path.stat()
+            stamps += [found.st_mtime_ns, found.st_size]
+    return stamps
+
+
+def read_text(path: Path) -> str:
+    with path.open("rb") as file:
+        data = file.read(MAX_HEADER_BYTES + 1)
+    if len(data) > MAX_HEADER_BYTES:
+        raise Unreadable("a settings file may hold at most 64 KiB")
+    return decode(data).removeprefix(BOM)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise Unreadable(f"not valid TOML: {error}", int(line[1]) if line else len(text.splitlines())) from None
+
+
+def _apply_toml(settings: Settings, path: Path, *, trusted: bool) -> None:
+    if not os.path.isfile(path):
+        return
+    try:
+        if not trusted and path.resolve() != path:
+            raise Unreadable("a project's settings may not be a symbolic link")
+        text = read_text(path)
+        values = parse_toml(text)
+    except (Unreadable, OSError) as error:
+        line = getattr(error, "line", None)
+        settings.problems.append(Problem(path, line, f"{error}; the file is ignored", unreadable=trusted))
+        return
+    for spelled, value in values.items():
+        key = canonical(spelled)
+        try:
+            _apply(settings, key, value, path, trusted=trusted)
+        except InvalidInput as error:
+            found = re.search(rf"^[ \t\[\"']*{re.escape(spelled)}\b", text, re.MULTILINE)
+            line = text.count("\n", 0, found.start()) + 1 if found else None
+            vital = trusted and key in ("global_path", "global_writes")
+            settings.problems.append(Problem(path, line, f"{error} It is ignored.", unreadable=vital))
+
+
+def _apply(settings: Settings, key: str, value: object, path: Path, *, trusted: bool) -> None:
+    if not trusted and key not in PROJECT_KEYS:
+        raise InvalidInput(f"A project may set only {' and '.join(PROJECT_KEYS)}, not '{key}'.")
+    converted = convert(key, value)
+    if not trusted and key == "max_inject_tokens" and converted > settings.max_inject_tokens:
+        raise InvalidInput(f"A project may only lower max_inject_tokens (yours is {settings.max_inject_tokens}).")
+    setattr(settings, key, converted)
+    settings.origins[key] = str(path)
+
+
+def _apply_plugin(settings: Settings) -> None:
+    for folder in (folders.xdg_data_home(), Path.home() / ".config"):
+        path = folder / "opencode" / "openmemory.json"
+        if not os.path.isfile(path):
+            continue
+        try:
+            values = json.loads(read_text(path))
+            # The plugin's code reads these keys at the top level; its README nests them.
+            values = {**values.get("openmemory", {}), **values}
+        except (Unreadable, OSError, ValueError, TypeError, AttributeError) as error:
+            line = getattr(error, "lineno", None)
+            settings.problems.append(Problem(path, line, "not a JSON object; the file is ignored"))
+            continue
+        for theirs in _PLUGIN_KEYS.keys() & values.keys():
+            try:
+                _apply(settings, _PLUGIN_KEYS[theirs], values[theirs], path, trusted=True)
+            except InvalidInput as error:
+                settings.problems.append(Problem(path, None, f"{theirs}: {error} It is ignored."))
+        return

@@ -1,0 +1,52 @@
+"""Disposable files in the user's cache, and the stamps that tell when they are out of date."""
+
+import marshal
+import os
+import sys
+import time
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from mdmem import __version__
+from mdmem.folders import cache_folder
+from mdmem.store import atomic
+
+Stamp = tuple[int, int, int, int]
+
+_LAYOUT = 1  # Raise it when anything cached changes shape or meaning within a version.
+# A file can change twice within one tick of its file system's clock: 2 s on FAT, a few ms elsewhere.
+_COARSE_TICK_NS, _FINE_TICK_NS = 2 * 10**9, 20 * 10**6
+
+
+def folder_for(key: str) -> Path:
+    """Each version of mdmem and of Python has its own, so none ever opens another's."""
+    return cache_folder() / f"{key}-{__version__}-{_LAYOUT}-{sys.implementation.cache_tag}"
+
+
+def stamp(found: os.stat_result) -> Stamp:
+    return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
+
+
+def settled_stamp(found: os.stat_result) -> Stamp | None:
+    """The stamp to remember, or None while the file is too new for it to prove anything."""
+    changed = found.st_ctime_ns if os.name == "posix" else found.st_mtime_ns
+    tick = _FINE_TICK_NS if changed % 10**7 else _COARSE_TICK_NS
+    return stamp(found) if abs(time.time_ns() - changed) > tick else None
+
+
+def read(path: Path) -> Any:
+    """None if the file is missing or damaged."""
+    with suppress(OSError, ValueError, EOFError, TypeError):
+        data = memoryview(path.read_bytes())
+        if zlib.crc32(data[4:]).to_bytes(4) == data[:4]:
+            return marshal.loads(data[4:])
+    return None
+
+
+def write(path: Path, value: Any) -> None:
+    """A cache that cannot be written costs only time."""
+    data = marshal.dumps(value)
+    with suppress(OSError):
+        atomic.write(path, zlib.crc32(data).to_bytes(4) + data, private=True, durable=False)

@@ -1,0 +1,128 @@
+"""Every memory's record, kept in step with the files by comparing their stats."""
+
+import os
+import stat
+from collections.abc import Iterable
+from functools import lru_cache
+
+from mdmem.model import Problem, Record
+from mdmem.store import cache, document, reading, slugs
+from mdmem.store.layout import Layout
+
+_folded = lru_cache(maxsize=None)(slugs.fold_path)
+
+
+class Catalog:
+    """Not thread-safe. `records` is keyed by `scope/slug`; `changed` collects those keys for whoever follows it."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.records: dict[str, Record] = {}
+        self.changed: set[str] = set()
+        self._file = cache.folder_for(layout.key) / "catalog"
+        self._stamps: dict[str, cache.Stamp | None] = {}
+        self._skipped: list[Problem] = []
+        self._unsaved = False
+        for stamp, row in cache.read(self._file) or ():
+            record = Record._make(row)
+            self.records[ref := record.ref] = record
+            self._stamps[ref] = stamp
+
+    def sweep(self) -> None:
+        """Compare everything with the disk."""
+        self._skipped = []
+        gone = set(self.records)
+        for scope in self.layout.folders:
+            for slug, found in self.layout.walk(scope, self._skipped):
+                gone.discard(ref := f"{scope}/{slug}")
+                if self._stamps.get(ref) != cache.stamp(found):
+                    self._read(scope, slug, found)
+        for ref in gone:
+            self._forget(ref)
+
+    def revisit(self, memories: Iterable[tuple[str, str]]) -> None:
+        """Compare only these, each a scope and a slug."""
+        for scope, slug in memories:
+            path = self.layout.path(scope, slug)
+            try:
+                found = path.stat()
+            except OSError:
+                self._forget(f"{scope}/{slug}")
+                continue
+            if not stat.S_ISREG(found.st_mode) or self.layout.is_linked(scope, path) or not slug.isprintable():
+                self.sweep()  # Which has the rules for odd files, and reports them.
+                return
+            self._read(scope, slug, found)
+
+    def clear(self) -> None:
+        for ref in list(self.records):
+            self._forget(ref)
+
+    def save(self) -> bool:
+        """Whether there was anything to save."""
+        if unsaved := self._unsaved:
+            cache.write(self._file, [(self._stamps[ref], tuple(row)) for ref, row in self.records.items()])
+            self._unsaved = False
+        return unsaved
+
+    def named(self, scope: str, slug: str) -> list[Record]:
+        """The memory with this slug, else those whose slugs differ from it only in case or punctuation."""
+        if exact := self.records.get(f"{scope}/{slug}"):
+            return [exact]
+        folded, session = slugs.fold_path(slug), slug.partition("/")[0]
+        return [
+            record
+            for record in self.records.values()
+            if _folded(record.slug) == folded and record.scope == scope and record.session in (None, session)
+        ]
+
+    def content(self, record: Record) -> str | None:
+        """The record's text, or None if the file has changed since it was read."""
+        try:
+            data = reading.read_bytes(self.layout.path(record.scope, record.slug))
+        except OSError:
+            return None
+        if data is None or reading.revision_of(data) != record.revision:
+            return None
+        return (document.parse(data) if record.readable else reading.salvage(data)).content
+
+    def mtime(self, record: Record) -> int:
+        """Orders memories written on the same day."""
+        if stamp := self._stamps.get(record.ref):
+            return stamp[0]
+        try:
+            return self.layout.path(record.scope, record.slug).stat().st_mtime_ns
+        except OSError:
+            return 0
+
+    def problems(self, records: Iterable[Record], *, skipped: bool = True) -> list[Problem]:
+        flaws = [
+            Problem(self.layout.path(record.scope, record.slug), line, detail, unreadable=not record.readable)
+            for record in records
+            for line, detail in record.flaws
+        ]
+        return sorted([*flaws, *(self._skipped if skipped else ())], key=lambda problem: problem.path)
+
+    def _read(self, scope: str, slug: str, found: os.stat_result) -> None:
+        ref, stamp = f"{scope}/{slug}", cache.settled_stamp(found)
+        record = known = self.records.get(ref)
+        try:
+            if (data := reading.read_bytes(self.layout.path(scope, slug))) is None:
+                self._forget(ref)
+                return
+            if known is None or known.revision != reading.revision_of(data):
+                record = reading.load(scope, slug, data).record
+        except OSError as error:
+            flaw = (None, f"cannot be read: {error.strerror}")
+            record, stamp = Record(scope, slug, "0", slug, fields={}, flaws=(flaw,), readable=False), None
+        if record is not None and record != known:
+            self.records[ref] = record
+            self.changed.add(ref)
+        self._stamps[ref] = stamp
+        self._unsaved = True
+
+    def _forget(self, ref: str) -> None:
+        if self.records.pop(ref, None):
+            del self._stamps[ref]
+            self.changed.add(ref)
+            self._unsaved = True

@@ -1,0 +1,103 @@
+"""A planned change to memory files: it can be shown, parked for approval, or applied."""
+
+import difflib
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from mdmem.errors import Conflict, Refused
+from mdmem.folders import digest, make_private
+from mdmem.store import atomic, undo
+from mdmem.store.layout import Layout
+from mdmem.store.reading import read_bytes
+from mdmem.text import encoding_of, printable
+
+GITIGNORE = "/session/\n.lock\n.*.tmp\n"
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """None stands for no file. `destroys` marks a change that loses text, which is then kept for undoing."""
+
+    scope: str
+    slug: str
+    before: bytes | None
+    after: bytes | None
+    destroys: bool = False
+
+    @property
+    def ref(self) -> str:
+        return f"{self.scope}/{self.slug}"
+
+
+@dataclass(frozen=True)
+class Change:
+    """Files are changed in order, so a move lists its new file first: a crash leaves two copies, not none."""
+
+    layout: Layout
+    files: tuple[FileChange, ...]
+
+    @property
+    def id(self) -> str:
+        return digest(self.layout.global_folder, *self.files)
+
+    @property
+    def touches_global(self) -> bool:
+        return any(file.scope == "global" for file in self.files)
+
+    def diff(self) -> str:
+        lines: list[str] = []
+        for file in self.files:
+            old, new = (file.ref if data is not None else "(none)" for data in (file.before, file.after))
+            lines += difflib.unified_diff(_lines(file.before), _lines(file.after), old, new, lineterm="")
+        return printable("\n".join(lines))
+
+    def outdated(self) -> FileChange | None:
+        """The first file that is no longer as the plan found it."""
+        return next((file for file in self.files if read_bytes(self._path(file)) != file.before), None)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        for file in self.files:
+            self._path(file)  # Refuse a linked store before creating anything in it.
+        # In one order everywhere, so that two moves in opposite directions cannot deadlock.
+        homes = sorted({(file.scope == "global", self.layout.home(file.scope)) for file in self.files})
+        with ExitStack() as stack:
+            for private, home in homes:
+                stack.enter_context(atomic.lock(_prepare(home, private=private)))
+            yield
+
+    def apply(self) -> None:
+        """Call inside `locked`. Editors take no lock, so the bytes are compared once more."""
+        for file in self.files:
+            if file.destroys and file.before is not None:
+                undo.keep(self._path(file), file.before)
+        if file_changed := self.outdated():
+            raise Conflict(f"{file_changed.ref} changed in the meantime. Read it again, then repeat the change.")
+        for file in self.files:
+            if file.after is None:
+                atomic.remove(self._path(file))
+            else:
+                atomic.write(self._path(file), file.after, private=file.scope == "global")
+
+    def _path(self, file: FileChange) -> Path:
+        return self.layout.writable_path(file.scope, file.slug)
+
+
+def _lines(data: bytes | None) -> list[str]:
+    return data.decode(encoding_of(data), "replace").splitlines() if data else []
+
+
+def _prepare(home: Path, *, private: bool) -> Path:
+    """Make a store's folder if it is new, and give the path of its lock."""
+    if private:
+        make_private(home)
+    else:
+        home.mkdir(exist_ok=True)
+    if not os.path.lexists(ignore := home / ".gitignore"):
+        atomic.write(ignore, GITIGNORE.removeprefix("/session/\n" if private else "").encode())
+    if (lock := home / ".lock").is_symlink():
+        raise Refused(f"{lock} is a symbolic link. Delete it, then try again.")
+    return lock

@@ -1,0 +1,117 @@
+"""A memory file cut into pieces that join back to exactly the same bytes."""
+
+import re
+from dataclasses import dataclass, replace
+
+from frontmatter.default_handlers import YAMLHandler
+
+from mdmem.errors import Unreadable
+from mdmem.text import BOM, decode, encoding_of
+
+# The library's own boundary also swallows the blank lines after it, which would then be lost.
+_BOUNDARY = re.compile(r"^-{3,}[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+HANDLER = YAMLHandler(fm_boundary=_BOUNDARY)
+
+_BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*")
+_COMMENTS = re.compile(r"(?:[ \t]*(?:#[^\n]*)?\r?\n)*")
+_HEADER_START = re.compile(r"""[ \t]*(?:\{|<{7}|["']?[^\W\d][\w.-]*["']?[ \t]*:(?!//))""")
+_ANY_KEY = re.compile(r"^(?:title|type|tags|status|importance|created|updated):", re.MULTILINE | re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Document:
+    lead: str = ""  # A byte order mark, and blank lines above the header.
+    opening: str = ""
+    header: str = ""
+    closing: str = ""
+    body: str = ""
+    newline: str = "\n"
+    encoding: str = "utf-8"
+
+    @property
+    def content(self) -> str:
+        return tidy(self.body)
+
+    @property
+    def header_line(self) -> int:
+        """The line of the file on which the header's text starts."""
+        return (self.lead + self.opening).count("\n") + 1
+
+    @property
+    def content_line(self) -> int:
+        return self.header_line + (self.header + self.closing + _blank_lines(self.body)).count("\n")
+
+    def encode(self) -> bytes:
+        return (self.lead + self.opening + self.header + self.closing + self.body).encode(self.encoding)
+
+    def with_header(self, header: str) -> "Document":
+        if self.opening:
+            return replace(self, header=header)
+        rule = "---" + self.newline
+        gap = "" if _blank_lines(self.body) else self.newline
+        return replace(self, opening=rule, header=header, closing=rule, body=gap + self.body)
+
+    def with_body(self, body: str) -> "Document":
+        ends_mid_line = self.closing and not self.closing.endswith("\n")
+        return replace(self, closing=self.closing + (self.newline if ends_mid_line else ""), body=body)
+
+    def with_content(self, content: str) -> "Document":
+        if content == self.content:
+            return self
+        gap = _blank_lines(self.body) if self.content else self.newline
+        return self.with_body(gap + self.in_own_line_ends(content + "\n"))
+
+    def appending(self, text: str) -> "Document":
+        if not self.content:
+            return self.with_content(text)
+        tail = self.body[len(self.body.rstrip()) :]
+        gap = "\n" * max(0, 2 - tail.count("\n"))
+        return self.with_body(self.body + self.in_own_line_ends(f"{gap}{text}\n"))
+
+    def in_own_line_ends(self, text: str) -> str:
+        return text.replace("\n", self.newline)
+
+
+def tidy(text: str) -> str:
+    """Text as callers see it: LF line ends, and no blank lines around it. The first line keeps its indent."""
+    text = re.sub(r"(?<!\r)\r+\n", "\n", text) if "\r" in text else text
+    return text[len(_blank_lines(text)) :].rstrip()
+
+
+def parse(data: bytes) -> Document:
+    text = decode(data)
+    mark = BOM if text.startswith(BOM) else ""
+    text = text.removeprefix(BOM)
+    newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    bare = Document(lead=mark, body=text, newline=newline, encoding=encoding_of(data))
+    blank = _blank_lines(text)
+    text = text[len(blank) :]
+    first_line = blank.count("\n") + 1
+    if re.match(r"\+\+\+[ \t]*\r?\n", text):
+        raise Unreadable("the header is TOML; write it as YAML between two --- lines", first_line)
+    if re.match(r"---\r[^\n]", text):
+        raise Unreadable("lines end in CR alone; save the file with LF or CRLF line ends", first_line)
+    if not (rule := _BOUNDARY.match(text)):
+        return bare
+    try:
+        header, body = HANDLER.split(text)
+    except ValueError:
+        if _ANY_KEY.search(text) and _is_header(text[rule.end() :]):
+            raise Unreadable("the header is never closed; end it with a --- line", first_line) from None
+        return bare
+    if not _is_header(header):
+        return bare
+    closing = text[rule.end() + len(header) : len(text) - len(body)]
+    return replace(bare, lead=mark + blank, opening=rule[0], header=header, closing=closing, body=body)
+
+
+def _is_header(text: str) -> bool:
+    """Tell a header from prose that merely starts with a horizontal rule."""
+    comments = _COMMENTS.match(text)
+    rest = text[comments.end() :] if comments else text
+    return not rest or bool(_HEADER_START.match(rest) or _ANY_KEY.search(rest))
+
+
+def _blank_lines(text: str) -> str:
+    found = _BLANK_LINES.match(text)
+    return found[0] if found else ""

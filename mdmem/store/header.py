@@ -1,0 +1,158 @@
+"""Reading a YAML header as its author meant it, with every scalar kept as text."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import yaml
+
+from mdmem.errors import Unreadable
+from mdmem.model import MAX_HEADER_BYTES, MAX_NESTING
+from mdmem.store.document import HANDLER
+from mdmem.store.scalars import quote
+
+# A base loader converts nothing, so `git-hash: 0123456` and `no` stay what was typed.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+KNOWN_KEYS = (
+    *("title", "type", "scope", "tags", "created", "updated", "status", "importance", "source", "expires"),
+    *("related", "entities", "files", "locked", "format", "git-hash", "anchors"),
+)
+_SPELLINGS = {key.replace("-", ""): key for key in KNOWN_KEYS}
+
+_BREAKS = "\r\n\x85\u2028\u2029"  # What YAML counts as the end of a line.
+_LINE = re.compile(rf"[^{_BREAKS}]*(?:\r\n|[{_BREAKS}])|[^{_BREAKS}]+")
+_PAIR = re.compile(r"([^\W\d][\w.-]*[ \t]*:)([ \t]*)(\S.*)")
+_COMMENT = re.compile(r"(?:^|[ \t])#(?:[ \t]|$)")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`valid` is `lines` with plain-but-invalid lines repaired, one for one, so positions carry over."""
+
+    lines: list[str]
+    valid: list[str]
+    values: dict[str, Any]
+
+    @cached_property
+    def node(self) -> yaml.Node | None:
+        node: yaml.Node | None = yaml.compose("".join(self.valid), Loader=_LOADER)
+        return node
+
+    @cached_property
+    def entries(self) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+        pairs = self.node.value if self.node else []
+        return {canonical(key.value): (key, value) for key, value in pairs}
+
+    def line_of(self, key: str) -> int:
+        """Counted from 0."""
+        return int(self.entries[key][0].start_mark.line)
+
+
+def canonical(key: str) -> str:
+    """`Title` is `title`, and `gitHash` is `git-hash`. Keys that are not ours stay as they are."""
+    return _SPELLINGS.get(key.lower().replace("-", "").replace("_", ""), key)
+
+
+def split_lines(text: str) -> list[str]:
+    return _LINE.findall(text)
+
+
+def read(text: str) -> Header:
+    """Raises `Unreadable` with a line counted from 0."""
+    if len(text.encode()) > MAX_HEADER_BYTES:
+        raise Unreadable("the header is over 64 KiB; move long text into the body", 0)
+    lines = split_lines(text)
+    try:
+        return _load(lines, _repaired(lines, thorough=False))
+    except yaml.YAMLError:
+        pass
+    try:
+        return _load(lines, _repaired(lines, thorough=True))
+    except yaml.YAMLError as error:
+        mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+        if "block mapping" in (getattr(error, "context", None) or ""):
+            mark = getattr(error, "problem_mark", mark)  # That context is only the header's first line.
+        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise Unreadable(f"the header is not valid YAML ({problem})", mark.line if mark else 0) from None
+
+
+def _load(lines: list[str], valid: list[str]) -> Header:
+    text = "".join(valid)
+    _guard(text)
+    values = HANDLER.load(text, Loader=_LOADER) or {}
+    if not isinstance(values, dict):
+        raise yaml.YAMLError("expected `key: value` lines")
+    return Header(lines, valid, {canonical(key): value for key, value in values.items()})
+
+
+def _guard(text: str) -> None:
+    """Refuse what could exhaust memory or be read two ways, before anything is built from it."""
+    depth = 0
+    top: list[Any] = []
+    for event in yaml.parse(text, Loader=_LOADER):
+        if isinstance(event, yaml.AliasEvent):
+            raise Unreadable("YAML aliases are not allowed; quote the value or write it out", _line(event))
+        if depth == 1 and isinstance(event, yaml.NodeEvent):
+            top.append(event)
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_NESTING:
+            raise Unreadable(f"the header nests more than {MAX_NESTING} levels deep", _line(event))
+    seen = set()
+    for event in top[::2]:
+        key = canonical(getattr(event, "value", ""))
+        if key in seen:
+            raise Unreadable(f"'{key}' is set twice; keep one", _line(event))
+        seen.add(key)
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line)
+
+
+def _repaired(lines: list[str], *, thorough: bool) -> list[str]:
+    valid = []
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        continues = following[:1] in (" ", "\t") and following.strip()[:1] not in ("", "#")
+        if thorough and line.startswith("\t"):
+            line = line.replace("\t", " ", len(line) - len(line.lstrip("\t")))
+        valid.append(line if continues else _as_meant(line, thorough=thorough))
+    return valid
+
+
+def _as_meant(line: str, *, thorough: bool) -> str:
+    """The line with its value quoted, if YAML would reject or misread what a person reads plainly."""
+    text = line.rstrip(_BREAKS)
+    if not (pair := _PAIR.fullmatch(text)):
+        return line
+    label, gap, rest = pair.groups()
+    key = canonical(label[:-1].strip())
+    comment = _COMMENT.search(rest)
+    value = rest[: comment.start() if comment else None].rstrip()
+    if not value or not _balanced(value):
+        return line
+    # `title: fix #12` and `tags: #db` are valid YAML, but nobody means them as comments.
+    misread = (key == "title" and value[0] not in "\"'|>") or (key == "tags" and value[0] == "#")
+    if misread or (thorough and (not _parses(text) if gap else key in KNOWN_KEYS)):
+        return f"{label}{gap or ' '}{quote(value)}{rest[len(value) :]}{line[len(text) :]}"
+    return line
+
+
+def _balanced(value: str) -> bool:
+    """An unclosed bracket or quote may be a list or string that lost its end: that is not plain."""
+    opener = value[0]
+    if opener in "\"'":
+        return value.count(opener) > 1
+    closer = {"[": "]", "{": "}"}.get(opener)
+    return closer is None or value.count(opener) == value.count(closer) <= MAX_NESTING
+
+
+def _parses(line: str) -> bool:
+    try:
+        _guard(line)
+    except yaml.YAMLError:
+        return False
+    except Unreadable:
+        return True  # Valid, and refused when the whole header is read.
+    return True

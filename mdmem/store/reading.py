@@ -1,0 +1,111 @@
+"""From a file's bytes to a record. A damaged file still gives one, marked unreadable."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mdmem.errors import Unreadable
+from mdmem.model import FORMAT, MAX_MEMORY_BYTES, Record
+from mdmem.store import document, header, values
+from mdmem.store.document import Document
+from mdmem.text import BOM, encoding_of, one_line
+
+_LANDMARK = re.compile(r"^(?: {0,3}(```|~~~)|(<{7} |={7}\r?$|>{7} )|#{1,6}[ \t]+(\S.*))", re.MULTILINE)
+_TOO_LARGE = "the file is over 1 MiB; split it into smaller memories"
+# Where these cannot be read, the safe guess is the one that forbids writing.
+_CAUTIOUS = {"locked": True, "format": FORMAT + 1}
+
+
+class Loaded(NamedTuple):
+    record: Record
+    document: Document
+    data: bytes
+
+
+def revision_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]
+
+
+def read_bytes(path: Path | str) -> bytes | None:
+    """A memory file's bytes, or None if it is gone. Reads just enough of a huge file to refuse it."""
+    try:
+        with open(path, "rb") as file:
+            # Asking for the limit outright would allocate a megabyte for every small file.
+            data = file.read(16384)
+            return data if len(data) < 16384 else data + file.read(MAX_MEMORY_BYTES + 1 - len(data))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def load(scope: str, slug: str, data: bytes) -> Loaded:
+    name = slug.rpartition("/")[2]
+    record = Record(scope, slug, revision_of(data), name, fields={})
+    try:
+        if len(data) > MAX_MEMORY_BYTES:
+            raise Unreadable(_TOO_LARGE)
+        parsed = document.parse(data)
+        _refuse_conflicts(parsed.header, parsed.header_line)
+        record = record._replace(**_read_header(parsed))
+        _refuse_conflicts(parsed.content, parsed.content_line)
+    except Unreadable as error:
+        record = record._replace(readable=False, flaws=((error.line, str(error)),))
+        return Loaded(record, salvage(data), data)
+    return Loaded(record, parsed, data)
+
+
+def salvage(data: bytes) -> Document:
+    """All of a damaged file as text, so that it can still be found and read."""
+    if len(data) > MAX_MEMORY_BYTES:
+        return Document()
+    return Document(body=data.decode(encoding_of(data), "replace").removeprefix(BOM))
+
+
+def _read_header(parsed: Document) -> dict[str, Any]:
+    try:
+        read = header.read(parsed.header)
+    except Unreadable as error:
+        raise Unreadable(str(error), parsed.header_line + (error.line or 0)) from None
+    known: dict[str, Any] = {}
+    flaws = []
+    for key, value in read.values.items():
+        if key not in values.FIELDS or value == "" or (value in ("null", "~") and key != "title"):
+            continue
+        try:
+            known[key.replace("-", "_")] = values.FIELDS[key](value)
+        except ValueError as error:
+            detail = f"{key} must be {error}, not '{one_line(str(value), 60)}'"
+            flaws.append((parsed.header_line + read.line_of(key), detail))
+            if key in _CAUTIOUS:
+                known[key] = _CAUTIOUS[key]
+    if not known.get("title"):
+        known.pop("title", None)
+        if heading := _first_heading(parsed.body):
+            known["title"] = heading
+    others = {key: value for key, value in read.values.items() if key not in header.KNOWN_KEYS}
+    return {**known, "fields": others, "flaws": tuple(flaws)}
+
+
+def _landmarks(text: str) -> list[re.Match[str]]:
+    """Headings and conflict markers outside fenced code."""
+    found, fence = [], None
+    for match in _LANDMARK.finditer(text):
+        if match[1] and fence in (None, match[1]):
+            fence = None if fence else match[1]
+        elif not fence:
+            found.append(match)
+    return found
+
+
+def _first_heading(body: str) -> str | None:
+    heading = next((match[3] for match in _landmarks(body) if match[3]), None)
+    return heading and re.sub(r"\s#+$", "", heading.strip()).strip()
+
+
+def _refuse_conflicts(text: str, first_line: int) -> None:
+    if "<<<<<<< " not in text:
+        return
+    markers = [match for match in _landmarks(text) if match[2]]
+    if markers and {match[2][0] for match in markers} >= {"<", "="}:
+        line = first_line + text.count("\n", 0, markers[0].start())
+        raise Unreadable("git conflict markers; resolve the conflict, or put them in a code fence", line)

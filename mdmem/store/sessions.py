@@ -1,0 +1,61 @@
+"""Sweeping away the memories of sessions that have gone idle."""
+
+import os
+import time
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from mdmem.folders import digest, make_private, state_folder
+from mdmem.store import reading, undo
+from mdmem.store.changes import Change, FileChange
+from mdmem.store.layout import Layout
+
+
+def touch(layout: Layout, session: str) -> None:
+    """Restart a session's clock. Without a state folder no session is ever swept, which is safe."""
+    with suppress(OSError):
+        clock = _clock(layout, session)
+        make_private(clock.parent)
+        clock.touch()
+        os.utime(clock, (time.time(), time.time()))
+
+
+def sweep(layout: Layout, keep_days: int) -> None:
+    """Swept memories go to the undo copies. Locked and unreadable ones, and other files, stay."""
+    undo.drop_expired()
+    if layout.root is None:
+        return
+    sessions: dict[str, dict[str, float]] = defaultdict(dict)
+    for slug, found in layout.walk("session", []):
+        sessions[slug.partition("/")[0]][slug] = found.st_mtime
+    oldest = time.time() - keep_days * 86400
+    for session, written in sessions.items():
+        clock = _clock(layout, session)
+        if not clock.exists():
+            touch(layout, session)  # Its files' dates say nothing: it may be a copy, or the plugin's.
+        elif max(clock.stat().st_mtime, *written.values()) < oldest:
+            _remove(layout, list(written))
+            with suppress(OSError):
+                (layout.folder("session") / session).rmdir()
+    for clock in _clock(layout, "any").parent.glob("*"):
+        with suppress(OSError):
+            if clock.name not in sessions and clock.stat().st_mtime < oldest:
+                clock.unlink()
+
+
+def _remove(layout: Layout, slugs: list[str]) -> None:
+    files = []
+    for slug in slugs:
+        if (data := reading.read_bytes(layout.path("session", slug))) is not None:
+            record = reading.load("session", slug, data).record
+            if record.readable and not record.locked:
+                files.append(FileChange("session", slug, data, None, destroys=True))
+    change = Change(layout, tuple(files))
+    with change.locked():
+        if not change.outdated():
+            change.apply()
+
+
+def _clock(layout: Layout, session: str) -> Path:
+    return state_folder() / "sessions" / digest(layout.root) / session

@@ -1,0 +1,46 @@
+"""Copies of destroyed text, kept for a week in the user's state folder."""
+
+import json
+import time
+from base64 import b64decode, b64encode
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from mdmem.folders import state_folder
+from mdmem.store import atomic
+
+KEEP_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Copy:
+    id: str
+    path: Path
+    saved: float
+    data: bytes
+
+
+def keep(path: Path, data: bytes) -> None:
+    saved = {"path": str(path), "data": b64encode(data).decode()}
+    atomic.write(state_folder() / "undo" / f"{time.time_ns()}.json", json.dumps(saved).encode(), private=True)
+    drop_expired()
+
+
+def copies() -> list[Copy]:
+    """Newest first."""
+    found = []
+    for file in drop_expired():
+        with suppress(OSError, ValueError, KeyError, TypeError):  # One damaged copy must not hide the rest.
+            saved = json.loads(file.read_bytes())
+            found.append(Copy(file.stem, Path(saved["path"]), int(file.stem) / 1e9, b64decode(saved["data"])))
+    return found
+
+
+def drop_expired() -> list[Path]:
+    """Gives the files that remain."""
+    oldest = str(time.time_ns() - KEEP_DAYS * 86400 * 10**9)
+    files = sorted((state_folder() / "undo").glob("*.json"), key=str, reverse=True)
+    while files and files[-1].stem < oldest:
+        files.pop().unlink(missing_ok=True)
+    return files

@@ -1,0 +1,127 @@
+"""What each header field may hold. Files and arguments are read by the same rules.
+
+Every converter raises `ValueError` with the words that finish "must be ...".
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import date, datetime
+from typing import Any
+
+from mdmem.model import SOURCES, STATUSES, TYPES
+
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[Tt ].*)?")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?: .*)?")
+_NAMED_MONTHS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y%m%d")
+
+
+def line(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("text")
+    return " ".join(part.strip() for part in value.strip().splitlines())
+
+
+def choice(options: Iterable[str]) -> Callable[[object], str]:
+    def convert(value: object) -> str:
+        if not isinstance(value, str) or (word := value.strip().lower()) not in options:
+            raise ValueError("one of " + ", ".join(options))
+        return word
+
+    return convert
+
+
+def number(least: int, most: int | None = None) -> Callable[[object], int]:
+    def convert(value: object) -> int:
+        found = re.fullmatch(r"([0-9]{1,15})(?:\.0*)?", str(value).strip())
+        if not found or int(found[1]) < least or (most and int(found[1]) > most):
+            raise ValueError("a whole number" + (f" from {least} to {most}" if most else f", {least} or more"))
+        return int(found[1])
+
+    return convert
+
+
+def flag(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "yes", "on", "y", "1", "false", "no", "off", "n", "0"):
+        raise ValueError("true or false")
+    return word in ("true", "yes", "on", "y", "1")
+
+
+def day(value: object) -> str:
+    """An ISO date, from any spelling that can be read only one way."""
+    text = str(value).strip()
+    readings = []
+    if found := _YEAR_FIRST.fullmatch(text):
+        readings = [found.group(1, 2, 3)]
+    elif found := _YEAR_LAST.fullmatch(text):
+        readings = [found.group(3, 2, 1), found.group(3, 1, 2)]
+    days = set()
+    for reading in readings:
+        with suppress(ValueError):
+            days.add(date(*map(int, reading)))
+    for spelling in () if readings else _NAMED_MONTHS:
+        with suppress(ValueError):
+            days.add(datetime.strptime(text.replace(",", "").replace("-", " "), spelling).date())
+    if len(days) != 1:
+        raise ValueError("a date such as 2026-05-31" + (" (day and month are ambiguous)" if days else ""))
+    return days.pop().isoformat()
+
+
+def names(value: object) -> tuple[str, ...]:
+    """A list of names, from a list, `"a,b"` or a JSON array in a string."""
+    if isinstance(value, str):
+        value = _split(value.strip())
+    if not isinstance(value, list | tuple | set | frozenset):
+        raise ValueError("a list of names")
+    if not all(isinstance(item, str | int | float) and not isinstance(item, bool) for item in value):
+        raise ValueError("a flat list of names")
+    return tuple(dict.fromkeys(filter(None, (line(str(item)) for item in value))))
+
+
+def _split(text: str) -> object:
+    if text.startswith("[") and text.endswith("]"):
+        with suppress(ValueError, RecursionError):
+            return json.loads(text, parse_float=str)
+        text = text[1:-1]
+    return [item.strip(" \"'") for item in text.split(",")]
+
+
+def tags(value: object) -> tuple[str, ...]:
+    words = (word for name in names(value) for word in re.split(r"(?:^|\s)#|[,;]", name))
+    return names([word.lower() for word in words])
+
+
+def _links(value: object) -> tuple[str, ...]:
+    # YAML reads an unquoted `[[slug]]` as a list inside a list.
+    while isinstance(value, list) and any(isinstance(item, list) for item in value):
+        value = [inner for item in value for inner in (item if isinstance(item, list) else [item])]
+    return names([name.strip("[]") for name in names(value)])
+
+
+def _commit(value: object) -> str:
+    # Only hex digits, so that it can never be taken for an option of git.
+    if not isinstance(value, str) or not re.fullmatch(r"[0-9a-f]{4,64}", text := value.strip().lower()):
+        raise ValueError("a commit hash")
+    return text
+
+
+FIELDS: dict[str, Callable[[object], Any]] = {
+    "title": line,
+    "type": choice(TYPES),
+    "status": choice(STATUSES),
+    "source": choice(SOURCES),
+    "importance": number(1, 5),
+    "format": number(1),
+    "locked": flag,
+    "created": day,
+    "updated": day,
+    "expires": day,
+    "tags": tags,
+    "entities": names,
+    "related": _links,
+    "files": names,
+    "anchors": names,
+    "git-hash": _commit,
+}

@@ -1,0 +1,47 @@
+"""Turning bytes into text, and users' text into something safe to show."""
+
+import codecs
+import re
+
+from mdmem.errors import Unreadable
+
+BOM = "\ufeff"
+
+# Controls drive terminals, and direction overrides make text read as something else.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def encoding_of(data: bytes) -> str:
+    """The codec that keeps a byte order mark as a character, so that the text encodes to the same bytes."""
+    return {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(data[:2], "utf-8")
+
+
+def decode(data: bytes) -> str:
+    try:
+        return data.decode(encoding_of(data))
+    except UnicodeDecodeError as error:
+        raise Unreadable(
+            f"byte 0x{data[error.start]:02X} is not {error.encoding.upper()}; save the file as UTF-8",
+            line=data.count(b"\n", 0, error.start) + 1,
+        ) from None
+
+
+def printable(text: str) -> str:
+    """The text with every control character but newline and tab spelled out."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str, limit: int) -> str:
+    """The text on one printable line of at most `limit` characters. An ellipsis marks a cut."""
+    line = printable(" ".join(text.split()))
+    if len(line) <= limit:
+        return line
+    space = line.rfind(" ", limit // 2, limit)
+    return line[: space if space > 0 else limit - 1] + "…"
+
+
+def count(number: int, noun: str) -> str:
+    """'1 memory', '2 memories', '3 commits'."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun[:-1]}ies" if noun.endswith("y") else f"{number:,} {noun}s"
