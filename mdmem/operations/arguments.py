@@ -1,0 +1,138 @@
+"""Checking what callers pass. Every interface relies on this, so none repeats it."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date
+from itertools import groupby
+from typing import Any, TypeVar
+
+from mdmem.errors import InvalidInput
+from mdmem.model import MAX_MEMORY_BYTES, MAX_NESTING, SCOPES
+from mdmem.store import header, secrets, values
+from mdmem.text import count, one_line
+
+T = TypeVar("T")
+Names = str | Iterable[str] | None
+Day = str | date | None
+
+_OURS = ("anchors", "git-hash", "created", "updated", "scope", "source", "locked", "format")
+_FIELD_NAME = re.compile(r"[^\W\d][\w.-]{0,99}")
+_MAX_TITLE_CHARS = 500
+
+
+def checked(name: str, value: object, convert: Callable[[object], T]) -> T:
+    try:
+        return convert(value)
+    except ValueError as error:
+        raise InvalidInput(f"{name} must be {error}, not '{one_line(str(value)[:200], 60)}'.") from None
+
+
+def optional(name: str, value: object, convert: Callable[[object], T]) -> T | None:
+    """Models often send an empty string for an argument that they mean to leave out."""
+    return None if value is None or value == "" else checked(name, value, convert)
+
+
+def scope(value: object) -> str | None:
+    """None stands for all scopes."""
+    chosen = optional("scope", value, values.choice((*SCOPES, "all")))
+    return None if chosen == "all" else chosen
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise InvalidInput(f"{name} must be text, not {'nothing' if value is None else type(value).__name__}.")
+    try:
+        size = len(value.encode())
+    except UnicodeEncodeError:
+        raise InvalidInput(f"{name} is not valid Unicode. Send it as UTF-8.") from None
+    if size > MAX_MEMORY_BYTES:
+        raise InvalidInput(f"{name} is over 1 MiB. Split it into smaller memories.")
+    return value
+
+
+def page(limit: object, offset: object) -> slice:
+    start = optional("offset", offset, values.number(0)) or 0
+    size = optional("limit", limit, values.number(1))
+    return slice(start, None if size is None else start + size)
+
+
+class NewText:
+    """The one way in for text that is about to be written: it is checked and masked here."""
+
+    def __init__(self, *, mask: bool) -> None:
+        self._mask = mask
+        self._masked: list[str] = []
+
+    @property
+    def notes(self) -> list[str]:
+        if not self._masked:
+            return []
+        kinds = ", ".join(dict.fromkeys(self._masked))
+        return [f"Masked {count(len(self._masked), 'secret')} ({kinds}) as [masked]."]
+
+    def text(self, name: str, value: object) -> str:
+        clean, kinds = secrets.mask(text(name, value)) if self._mask else (text(name, value), [])
+        self._masked += kinds
+        return clean
+
+    def edited(self, before: str, after: str) -> str:
+        """`after`, with only the lines that are not in `before` masked."""
+        old = set(before.splitlines(keepends=True))
+        runs = groupby(after.splitlines(keepends=True), old.__contains__)
+        return "".join("".join(lines) if kept else self.text("text", "".join(lines)) for kept, lines in runs)
+
+    def header(self, named: Mapping[str, object], fields: object) -> dict[str, Any]:
+        """Header changes from the named arguments and `fields`. None in the result removes a key."""
+        wanted = {key: value for key, value in named.items() if value is not None}
+        if fields is not None and not isinstance(fields, Mapping):
+            raise InvalidInput('fields must be an object, such as {"owner": "platform"}.')
+        for key, value in (fields or {}).items():
+            if not isinstance(key, str) or not _FIELD_NAME.fullmatch(key) or self.text("fields", key) != key:
+                raise InvalidInput("A field's name must be letters, digits, dots, hyphens and underscores.")
+            if (key := header.canonical(key)) in _OURS:
+                raise InvalidInput(f"fields cannot set '{key}'. A person can change it in the file.")
+            if key in wanted:
+                raise InvalidInput(f"'{key}' is given both as an argument and in fields. Give it once.")
+            wanted[key] = value
+        return {
+            key: self._value(key, value)
+            for key, value in wanted.items()
+            if not (value == "" and key in ("type", "status", "importance"))
+        }
+
+    def _value(self, key: str, value: object) -> object:
+        if value is None or key not in values.FIELDS:
+            return value if value is None else self._any(key, value, depth=1)
+        if key == "expires":
+            day = optional(key, value, values.day)
+            return day and date.fromisoformat(day)
+        if isinstance(value, Iterable):
+            value = self._any(key, value if isinstance(value, str | Mapping) else [*value], depth=1)
+        converted = checked(key, value, values.FIELDS[key])
+        if key == "title" and not 0 < len(converted) <= _MAX_TITLE_CHARS:
+            raise InvalidInput(f"title must be one line of 1 to {_MAX_TITLE_CHARS} characters.")
+        if key == "files":
+            converted = map(_inside_project, converted)
+        return converted if isinstance(converted, str | int) else [*converted] or None
+
+    def _any(self, key: str, value: object, depth: int) -> object:
+        if isinstance(value, str):
+            # With its name in front, `password: hunter2x` is recognised as it will stand in the file.
+            return self.text(key, f"{key}: {value}").removeprefix(f"{key}: ")
+        if isinstance(value, bool | int | float | date) or value is None:
+            return value
+        if depth >= MAX_NESTING:
+            raise InvalidInput(f"{key} nests more than {MAX_NESTING} levels deep. Flatten it.")
+        if isinstance(value, Mapping):
+            names = [self.text(key, str(name)) for name in value]
+            return {name: self._any(name, item, depth + 1) for name, item in zip(names, value.values(), strict=True)}
+        if isinstance(value, list | tuple):
+            return [self._any(key, item, depth + 1) for item in value]
+        raise InvalidInput(f"{key} must be text, a number, a list or an object, not {type(value).__name__}.")
+
+
+def _inside_project(path: str) -> str:
+    path = path.replace("\\", "/").removeprefix("./")
+    if re.match(r"/|~|[A-Za-z]:", path) or ".." in path.split("/"):
+        raise InvalidInput(f"files must be relative to the project's root, and inside it: '{one_line(path, 80)}'.")
+    return path

@@ -1,0 +1,41 @@
+"""Changing one setting, and nothing else in its file."""
+
+from pathlib import Path
+
+import tomlkit
+
+from mdmem import settings
+from mdmem.errors import InvalidInput, Refused, Unreadable
+from mdmem.model import Problem
+from mdmem.store import atomic
+
+
+def set_value(key: str, value: str | None, root: Path | None, *, shared: bool) -> Path:
+    """None removes the key. Gives the file that was written."""
+    settings.known(key)
+    converted = None if value is None else settings.convert(key, value)
+    path = _shared_file(key, root) if shared else settings.user_file()
+    try:
+        text = settings.read_text(path) if path.exists() else ""
+        spellings = [spelled for spelled in settings.parse_toml(text) if settings.canonical(spelled) == key]
+    except Unreadable as error:
+        raise Unreadable(f"{Problem(path, error.line, str(error))}. Repair the file first.") from None
+    document = tomlkit.parse(text)
+    if converted is None:
+        for spelled in spellings:
+            del document[spelled]
+    else:
+        document[spellings[-1] if spellings else key] = value if isinstance(converted, Path) else converted
+    if document.as_string() != text:
+        atomic.write(path, document.as_string().encode(), private=not shared)
+    return path
+
+
+def _shared_file(key: str, root: Path | None) -> Path:
+    if root is None:
+        raise Refused("There is no project here. Run this in the project's folder, or give --project.")
+    if key not in settings.PROJECT_KEYS:
+        raise InvalidInput(f"A project may set only {' and '.join(settings.PROJECT_KEYS)}. Leave out --shared.")
+    if (path := settings.project_file(root)).resolve() != path:
+        raise Refused(f"{path} is reached through a symbolic link. Replace the link with a real file.")
+    return path

@@ -1,0 +1,202 @@
+"""The library: one method for each operation."""
+
+import os
+from collections.abc import Mapping
+
+from mdmem.errors import InvalidInput, storage_errors
+from mdmem.folders import find_root
+from mdmem.model import SCOPES, CheckReport, Listing, Memory, Overview, SearchResult, Written
+from mdmem.operations import arguments, briefing, plans, queries
+from mdmem.operations.access import Access, Caller
+from mdmem.operations.arguments import Day, Names, NewText
+from mdmem.operations.filters import Filters
+from mdmem.operations.workspace import Workspace
+from mdmem.operations.writing import write
+from mdmem.store import slugs, values
+from mdmem.store.document import tidy
+
+
+class Memories:
+    """A project's memories and the user's global ones. Safe to share between threads.
+
+    `project` is the project's root; by default MDMEM_PROJECT, else the project around the working folder.
+    With a `session`, only that session's session memories are visible, and new ones can be stored.
+    `mask=False` stores secrets as they are. Every expected failure is an `MdmemError`, and changes nothing.
+    """
+
+    def __init__(
+        self, project: str | os.PathLike[str] | None = None, *, session: str | None = None, mask: bool = True
+    ) -> None:
+        self._access = open_access(project, Caller(session=session, mask=mask))
+
+    def store(
+        self,
+        title: str,
+        content: str,
+        *,
+        slug: str | None = None,
+        scope: str | None = None,
+        type: str | None = None,
+        tags: Names = None,
+        importance: int | None = None,
+        related: Names = None,
+        entities: Names = None,
+        files: Names = None,
+        expires: Day = None,
+        fields: Mapping[str, object] | None = None,
+        overwrite: bool = False,
+    ) -> Written:
+        """Store a new memory, by default in the project. A used slug is a `Conflict` unless `overwrite`."""
+        new = NewText(mask=self._access.caller.mask)
+        named = {
+            "title": arguments.text("title", title),
+            "type": type,
+            "tags": tags,
+            "importance": importance,
+        }
+        header = new.header(named | dict(expires=expires, related=related, entities=entities, files=files), fields)
+        text = _content(new, content)
+        name = new.text("slug", slug).strip() if slug is not None else None
+        where = arguments.optional("scope", scope, values.choice(SCOPES))
+        replacing = bool(arguments.optional("overwrite", overwrite, values.flag))
+        access = self._access
+        return write(access, lambda: plans.store(access, where, name, header, text, overwrite=replacing), new.notes)
+
+    def get(self, slug: str, scope: str | None = None) -> Memory:
+        """One whole memory, archived or expired too. A slug used in two scopes must be written `scope/slug`."""
+        with self._access.workspace.current():
+            return Memory(**self._access.whole(self._access.load(self._access.find(slug, scope))))
+
+    def search(
+        self,
+        query: str | None = None,
+        *,
+        scope: str | None = None,
+        tags: Names = None,
+        type: str | None = None,
+        status: str | None = None,
+        entities: Names = None,
+        files: Names = None,
+        since: Day = None,
+        until: Day = None,
+        limit: int | None = 10,
+        offset: int = 0,
+    ) -> SearchResult:
+        """The best matches for a question or key words; with no query, whatever the filters admit."""
+        text = "" if query is None else arguments.text("query", query)
+        given = dict(scope=scope, status=status, type=type, tags=tags, entities=entities, files=files)
+        filters = Filters(self._access, **given, since=since, until=until)
+        with self._access.workspace.current():
+            return queries.search(self._access, text, filters, arguments.page(limit, offset))
+
+    def list(
+        self,
+        *,
+        scope: str | None = None,
+        status: str | None = None,
+        type: str | None = None,
+        tags: Names = None,
+        sort: str = "importance",
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Listing:
+        """Memories without their text. Archived and expired ones need a `status`."""
+        filters = Filters(self._access, scope=scope, status=status, type=type, tags=tags)
+        order = arguments.optional("sort", sort, values.choice(queries.SORTS)) or "importance"
+        with self._access.workspace.current():
+            return queries.listing(self._access, filters, order, arguments.page(limit, offset))
+
+    def update(
+        self,
+        slug: str,
+        scope: str | None = None,
+        *,
+        title: str | None = None,
+        content: str | None = None,
+        append: str | None = None,
+        find: str | None = None,
+        replace: str | None = None,
+        type: str | None = None,
+        tags: Names = None,
+        status: str | None = None,
+        importance: int | None = None,
+        related: Names = None,
+        entities: Names = None,
+        files: Names = None,
+        expires: Day = None,
+        fields: Mapping[str, object] | None = None,
+        move_to: str | None = None,
+        confirm: bool = False,
+        revision: str | None = None,
+    ) -> Written:
+        """Change only what is given. A list replaces the old one; an empty list or `expires=""` clears it.
+
+        An outdated `revision`, or a `find` that does not match exactly once, is a `Conflict`.
+        """
+        if (find is None) != (replace is None) or find == "":
+            raise InvalidInput("Give both find (the exact old words) and replace (the new ones, or empty).")
+        if content is not None and (append or find):
+            raise InvalidInput("content replaces the whole text, so it cannot go with append or find.")
+        new = NewText(mask=self._access.caller.mask)
+        named = dict(title=title, type=type, tags=tags, status=status, importance=importance, expires=expires)
+        edit = plans.Edit(
+            header=new.header(named | dict(related=related, entities=entities, files=files), fields),
+            content=None if content is None else _content(new, content),
+            append=None if append is None else tidy(new.text("append", append)) or None,
+            find=None if find is None else arguments.text("find", find),
+            replace=None if replace is None else new.text("replace", replace),
+            confirm=bool(arguments.optional("confirm", confirm, values.flag)),
+            move_to=arguments.optional("move_to", move_to, values.choice(SCOPES)),
+            revision=arguments.optional("revision", revision, values.line),
+        )
+        if edit == plans.Edit({}, revision=edit.revision):
+            raise InvalidInput("Nothing to update. Give new text or a field, or confirm that the memory holds.")
+        access = self._access
+        return write(access, lambda: plans.update(access, access.find(slug, scope), edit), new.notes)
+
+    def delete(self, slug: str, scope: str | None = None, *, mode: str = "archive") -> Written:
+        """Archive a memory or, with `mode="delete"`, remove its file. Gives the memory as it last was."""
+        how = arguments.optional("mode", mode, values.choice(("archive", "delete"))) or "archive"
+        access = self._access
+        return write(access, lambda: plans.delete(access, access.find(slug, scope), how))
+
+    def scan(self) -> Overview:
+        """Counts, health, the tags and entities in use, and the briefing."""
+        with self._access.workspace.current():
+            return queries.scan(self._access)
+
+    def check(self, slug: str | None = None, scope: str | None = None) -> CheckReport:
+        """The freshness of one memory or of all but the archived, and the files that cannot be read."""
+        with self._access.workspace.current():
+            named = self._access.find(slug, scope) if slug else None
+            return queries.check(self._access, arguments.scope(scope), named)
+
+    def brief(self) -> str:
+        """The briefing that hosts are given at the start of a session and after compaction."""
+        with self._access.workspace.current():
+            return briefing.build(self._access)
+
+    def profile(self) -> str:
+        """The briefing's identities and directives alone."""
+        with self._access.workspace.current():
+            return briefing.build(self._access, [briefing.STANDING])
+
+
+def open_access(project: str | os.PathLike[str] | None, caller: Caller) -> Access:
+    if caller.session is not None:
+        slugs.session_id(caller.session)
+    with storage_errors():
+        return Access(Workspace(find_root(project)), caller)
+
+
+def memories_for(access: Access) -> Memories:
+    """For mdmem's own interfaces, which know more about their caller than the constructor can say."""
+    memories = Memories.__new__(Memories)
+    memories._access = access
+    return memories
+
+
+def _content(new: NewText, content: object) -> str:
+    if not (text := tidy(new.text("content", content))):
+        raise InvalidInput("content is empty. Give the memory's text.")
+    return text

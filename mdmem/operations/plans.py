@@ -1,0 +1,219 @@
+"""Working out what store, update and delete would change. Nothing here writes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from mdmem.errors import Conflict, InvalidInput, Refused, Unreadable
+from mdmem.model import FORMAT, SCOPES, Record
+from mdmem.operations.access import Access
+from mdmem.store import reading, slugs
+from mdmem.store.changes import FileChange
+from mdmem.store.document import Document
+from mdmem.store.reading import Loaded
+from mdmem.store.scalars import Quoted, as_read
+from mdmem.store.splice import splice
+from mdmem.text import count, one_line
+
+
+@dataclass(frozen=True)
+class Plan:
+    outcome: str
+    memory: Loaded  # As it will be; after a deletion, as it was.
+    files: tuple[FileChange, ...] = ()
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """An update's arguments, checked and masked."""
+
+    header: Mapping[str, Any]
+    content: str | None = None
+    append: str | None = None
+    find: str | None = None
+    replace: str | None = None
+    confirm: bool = False
+    move_to: str | None = None
+    revision: str | None = None
+
+
+def store(
+    access: Access,
+    scope: str | None,
+    slug: str | None,
+    header: dict[str, Any],
+    content: str,
+    *,
+    overwrite: bool,
+) -> Plan:
+    first, _, rest = (slug or "").partition("/")
+    if rest and first in SCOPES and scope in (None, first):
+        scope, slug = first, rest
+    scope = scope or "project"
+    name = slug.removesuffix(".md") if slug else slugs.from_title(header["title"])
+    if existing := _occupant(access, scope, name):
+        return _store_again(access, existing, header, content, overwrite=overwrite)
+    today = date.today()
+    fields = {
+        "title": None,
+        "type": "context",
+        "scope": _scope_label(access, scope),
+        "tags": None,
+        "created": today,
+        "updated": today,
+        "status": "active",
+        "source": access.caller.source,
+        "importance": 3,
+        **header,
+    }
+    new_slug = access.stored_slug(scope, slugs.for_new_file(name))
+    draft = _rewritten(access, scope, new_slug, Document().with_content(content), fields)
+    new = _rewritten(access, scope, new_slug, draft.document, _baseline(access, scope))
+    return Plan("stored", new, (FileChange(scope, new_slug, None, new.data),))
+
+
+def update(access: Access, record: Record, edit: Edit) -> Plan:
+    old = writable(access, record)
+    if edit.revision is not None and edit.revision != old.record.revision:
+        raise Conflict(
+            f"{access.ref(record)} has changed since revision {one_line(edit.revision, 40)}. "
+            "Get it again, then repeat the update."
+        )
+    scope, slug = _destination(access, record, edit.move_to)
+    document = _edited_text(old.document, edit)
+    retitled = edit.header.get("title", old.record.title) != old.record.title
+    changes = dict(edit.header)
+    if document != old.document or retitled or edit.confirm or edit.content is not None:
+        changes["updated"] = date.today()
+    if edit.confirm and old.record.status == "stale":
+        changes.setdefault("status", "active")
+    if scope != record.scope:
+        changes["scope"] = _scope_label(access, scope)
+    if edit.confirm or edit.content is not None or (scope == "global") != (record.scope == "global"):
+        changes |= _baseline(access, scope)
+    new = _rewritten(access, scope, slug, document, changes)
+
+    destroys = retitled or old.document.content not in new.document.content
+    if scope != record.scope:
+        files = (
+            FileChange(scope, slug, None, new.data),
+            FileChange(record.scope, record.slug, old.data, None, destroys),
+        )
+        return Plan("updated", new, files, [f"Moved from {access.ref(record)}."])
+    if new.data == old.data:
+        return Plan("unchanged", old)
+    return Plan("updated", new, (FileChange(scope, slug, old.data, new.data, destroys),))
+
+
+def delete(access: Access, record: Record, mode: str) -> Plan:
+    if mode == "archive":
+        plan = update(access, record, Edit({"status": "archived"}))
+        note = "It is hidden, not gone: set its status to active to bring it back."
+        return Plan("archived", plan.memory, plan.files, [note]) if plan.files else plan
+    old = writable(access, record)
+    notes = [f"`mdmem restore {record.ref}` brings it back for seven days."]
+    if linking := [access.ref(other) for other in access.visible() if _links_to(access, other, record)]:
+        notes.append(f"Links to it now dangle in: {', '.join(sorted(linking))}.")
+    return Plan("deleted", old, (FileChange(record.scope, record.slug, old.data, None, destroys=True),), notes)
+
+
+def writable(access: Access, record: Record) -> Loaded:
+    loaded = access.load(record)
+    if not loaded.record.readable:
+        [problem] = access.workspace.catalog.problems([loaded.record], skipped=False)
+        raise Unreadable(f"{problem}. Nothing was changed; repair the file first.", problem.line)
+    refuse_protected(access, loaded.record)
+    return loaded
+
+
+def refuse_protected(access: Access, record: Record) -> None:
+    if record.format > FORMAT:
+        raise Refused(f"{access.ref(record)} is in a newer format than this mdmem writes. Upgrade mdmem.")
+    if record.locked and not access.caller.at_terminal:
+        raise Refused(
+            f"{access.ref(record)} is locked: only a person can change it, by editing the file "
+            "or by running mdmem at a terminal."
+        )
+
+
+def _store_again(access: Access, record: Record, header: dict[str, Any], content: str, *, overwrite: bool) -> Plan:
+    ref = access.ref(record)
+    if overwrite:
+        revived = {"status": "active"} if record.status != "active" else {}
+        return update(access, record, Edit(revived | header, content=content))
+    old = access.load(record)
+    if (old.record.title, old.document.content) != (header["title"], content):
+        raise Conflict(
+            f"{ref} already exists{' (archived)' if record.status == 'archived' else ''}: "
+            f"'{one_line(record.title, 80)}'. Change it with update (content, append, or find and replace), "
+            "replace it with overwrite, or give another slug."
+        )
+    held = {**old.record._asdict(), **old.record.fields}
+    others = [key for key, value in header.items() if as_read(held.get(key) or None) != as_read(value)]
+    notes = [f"Its {', '.join(others)} stayed as before; use update to change that."] if others else []
+    if record.status == "archived":
+        notes.append("It is archived: set its status to active to bring it back.")
+    return Plan("unchanged", old, notes=notes)
+
+
+def _occupant(access: Access, scope: str, name: str) -> Record | None:
+    """The memory that a new one of this name would collide with."""
+    access.workspace.layout.folder(scope)
+    if scope == "session" and not access.caller.session:
+        raise InvalidInput("A session memory needs a session id. Give one with --session or MDMEM_SESSION.")
+    return next(iter(access.workspace.catalog.named(scope, access.stored_slug(scope, name))), None)
+
+
+def _destination(access: Access, record: Record, scope: str | None) -> tuple[str, str]:
+    if scope is None or scope == record.scope:
+        return record.scope, record.slug
+    name = record.slug.partition("/")[2] if record.session else record.slug
+    if occupant := _occupant(access, scope, name):
+        raise Conflict(f"{access.ref(occupant)} already exists. Update or delete one of the two first.")
+    return scope, access.stored_slug(scope, "index-notes" if name == "index" else name)
+
+
+def _edited_text(document: Document, edit: Edit) -> Document:
+    if edit.content is not None:
+        document = document.with_content(edit.content)
+    if edit.find is not None and edit.replace is not None:
+        find, replace = (document.in_own_line_ends(text.replace("\r\n", "\n")) for text in (edit.find, edit.replace))
+        start = document.body.find(find)
+        if start < 0:
+            raise Conflict("find matches nothing in the memory's text. Get the memory and copy the exact words.")
+        if document.body.find(find, start + 1) >= 0:
+            times = count(max(2, document.body.count(find)), "time")
+            raise Conflict(f"find matches {times}. Include more of the text around it, so that it matches once.")
+        document = document.with_body(document.body.replace(find, replace))
+    return document.appending(edit.append) if edit.append else document
+
+
+def _rewritten(access: Access, scope: str, slug: str, document: Document, changes: Mapping[str, Any]) -> Loaded:
+    """The memory with its header changed, read back as any reader will read it."""
+    try:
+        header = splice(document.header, changes, document.newline)
+    except Unreadable as error:
+        raise InvalidInput(f"Nothing was written: {error}.") from None
+    new = reading.load(scope, slug, (document.with_header(header) if header != document.header else document).encode())
+    if not new.record.readable:
+        raise InvalidInput(f"Nothing was written, because the result would be unreadable: {new.record.flaws[0][1]}.")
+    return new
+
+
+def _baseline(access: Access, scope: str) -> dict[str, Any]:
+    git = access.workspace.judge.git
+    head = git.head() if git and scope != "global" else None
+    return {"git-hash": head and Quoted(head)}
+
+
+def _scope_label(access: Access, scope: str) -> str:
+    root = access.workspace.layout.root
+    return f"{scope}:{one_line(root.name, 100)}" if root and scope != "global" else scope
+
+
+def _links_to(access: Access, other: Record, record: Record) -> bool:
+    same_place = (other.scope, other.session) == (record.scope, record.session)
+    names = {access.ref(record), *([access.name(record)] if same_place else [])}
+    return other != record and not names.isdisjoint(other.related)

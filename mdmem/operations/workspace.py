@@ -1,0 +1,162 @@
+"""One project's open store: its settings, catalog, index and verdicts, behind one lock."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mdmem import settings
+from mdmem.errors import MdmemError, storage_errors
+from mdmem.freshness.verdicts import Judge
+from mdmem.store import sessions
+from mdmem.store.catalog import Catalog
+from mdmem.store.changes import Change
+from mdmem.store.layout import Layout
+
+if TYPE_CHECKING:
+    from mdmem.search.searcher import Progress, Searcher
+    from mdmem.search.watcher import Watcher
+
+_log = logging.getLogger(__name__)
+
+_SETTLE_SECONDS = 0.03  # Lets an editor's or git's burst of events finish.
+_IDLE_SECONDS = 1.0
+_SAVE_SECONDS = 5.0  # The least time between two saves of a cache: they cost in proportion to the store.
+
+
+class Workspace:
+    """Right without a watcher, by comparing every file's stat on each use. `watch` only makes that cheaper."""
+
+    def __init__(self, root: Path | None) -> None:
+        self.settings = settings.load(root)
+        self.layout = Layout(root, self.settings.global_path.resolve())
+        self._lock = threading.RLock()
+        self._searcher: Searcher | None = None
+        self._watcher: Watcher | None = None
+        self._announce: Callable[[set[str]], None] = lambda refs: None
+        self._closed = False
+        self._saved_at = -_SAVE_SECONDS
+        self._index_retry_at = 0.0
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog(self.layout)
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.catalog, self.settings.stale_age_days)
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        """Hold the lock, with the catalog in step with the disk."""
+        with self._lock, storage_errors():
+            self.refresh()
+            yield
+            if not self._watcher:
+                self._save_catalog()
+
+    def refresh(self) -> None:
+        with self._lock:
+            dirty = self._watcher.drain() if self._watcher and not self._closed else None
+            if dirty is None:
+                self.catalog.sweep()
+            else:
+                self.catalog.revisit(dirty)
+            self._pass_on_changes()
+
+    def applied(self, change: Change) -> None:
+        """Our own write shows at once, without waiting for its event."""
+        self.catalog.revisit((file.scope, file.slug) for file in change.files)
+        if self._watcher:
+            for file in change.files:
+                self._watcher.expect(file.scope)
+        self._pass_on_changes()
+
+    def start_session(self, session: str | None) -> None:
+        """Restart this session's clock and sweep idle ones. A failure here must not cost the agent its start."""
+        if session:
+            sessions.touch(self.layout, session)
+        if self.settings.damage:  # The user may have asked to keep them longer.
+            return
+        try:
+            sessions.sweep(self.layout, self.settings.session_keep_days)
+        except (MdmemError, OSError) as error:
+            _log.warning("Could not sweep old sessions: %s", error)
+
+    def searcher(self) -> "Searcher":
+        searcher = self._open_searcher()
+        if searcher.unsaved and not self._watcher:
+            self._save_index()
+        return searcher
+
+    def reindex(self, progress: "Progress") -> int:
+        with self._lock, storage_errors():
+            self.catalog.clear()
+            with self.current():
+                self._open_searcher().saver(anew=True, progress=progress)()
+                self._open_searcher().reopen()
+                return len(self.catalog.records)
+
+    def watch(self, announce: Callable[[set[str]], None]) -> None:
+        """Follow the files in the background until `close`, announcing the `scope/slug` of each change."""
+        from mdmem.search.watcher import Watcher
+
+        self._watcher, self._announce = Watcher(self.layout), announce
+        threading.Thread(target=self._follow, args=(self._watcher,), daemon=True).start()
+
+    def close(self) -> None:
+        self._closed = True
+        if self._watcher:
+            self._watcher.close()
+
+    def _follow(self, watcher: "Watcher") -> None:
+        while not self._closed:
+            busy = watcher.activity.is_set()
+            watcher.activity.clear()
+            try:
+                with self.current():
+                    due = not busy and self._open_searcher().unsaved
+                    if not busy:
+                        self._save_catalog()
+                if due:
+                    self._save_index()
+            except Exception:  # noqa: BLE001  (The thread must outlive any one failure.)
+                _log.exception("Could not follow the memory files")
+            if watcher.activity.wait(_IDLE_SECONDS):
+                time.sleep(_SETTLE_SECONDS)
+
+    def _open_searcher(self) -> "Searcher":
+        if self._searcher is None:
+            from mdmem.search.searcher import Searcher  # Only a query needs Whoosh.
+
+            self._searcher = Searcher(self.catalog)
+        return self._searcher
+
+    def _pass_on_changes(self) -> None:
+        if changed := self.catalog.changed:
+            self.catalog.changed = set()
+            if self._searcher:
+                self._searcher.follow(changed)
+            self._announce(changed)
+
+    def _save_catalog(self) -> None:
+        if time.monotonic() - self._saved_at > _SAVE_SECONDS and self.catalog.save():
+            self._saved_at = time.monotonic()
+
+    def _save_index(self) -> None:
+        if time.monotonic() < self._index_retry_at:
+            return
+        with self._lock:
+            save = self._open_searcher().saver()
+        try:
+            save()
+        except Exception as error:  # noqa: BLE001  (Without an index, search works from memory.)
+            _log.info("Could not save the search index: %s", error)
+            self._index_retry_at = time.monotonic() + 60
+            return
+        with self._lock:
+            self._open_searcher().reopen()

@@ -1,0 +1,1 @@
+"""Finding memories: text analysis, the Whoosh index, ranking, and the watcher that keeps them current."""
