@@ -1,0 +1,100 @@
+"""`mdmem demo`: the real library, in a repository that is thrown away."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from mdmem.errors import Refused
+from mdmem.freshness.git import Git
+from mdmem.operations import render
+from mdmem.operations.memories import Memories
+
+_CODE = {
+    "shop/auth.py": "SESSION_TTL = 3600\n\n\ndef require_session(request):\n    return redis.get(request.cookie)\n",
+    "shop/billing.py": "def round_line(amount):\n    return round(amount, 2)\n",
+    "scripts/deploy.sh": "#!/bin/sh\nexec kubectl apply -f k8s/\n",
+}
+_MEMORIES = {
+    "sessions": (
+        "Sessions live in Redis, not in JWTs",
+        "`require_session` in shop/auth.py looks the cookie up in Redis. `SESSION_TTL` is 3600.",
+    ),
+    "rounding": (
+        "Invoices are rounded line by line",
+        "`round_line` in shop/billing.py rounds each line. Rounding the total left us a cent from the bank.",
+    ),
+    "deploys": ("Deploy from main only", "Run scripts/deploy.sh once the tests are green."),
+}
+
+
+@click.command(epilog="Example: mdmem demo")
+def demo() -> None:
+    """Watch a memory go stale in a temporary repository."""
+    with _sandbox() as root:
+        git = Git(root)
+        _write(root, _CODE)
+        _commit(git, "Start the shop")
+        memories = Memories(root)
+
+        _step("1. An agent stores three memories about a small repository.")
+        for slug, (title, content) in _MEMORIES.items():
+            click.echo(render.written(memories.store(title, content, slug=slug)))
+        _commit(git, "Add memories")
+
+        _step("2. Each is a Markdown file, committed with the code.")
+        click.echo(memories.get("sessions").path.read_text(encoding="utf-8").rstrip())
+
+        question = "where do we keep login sessions?"
+        _step(f"3. A later session asks: {question}")
+        click.echo(render.hits(memories.search(question)))
+
+        _step("4. A commit edits shop/billing.py and moves shop/auth.py.")
+        _write(
+            root,
+            {"shop/billing.py": _CODE["shop/billing.py"] + "\n\ndef vat(amount):\n    return amount * 0.2\n"},
+        )
+        (root / "shop/auth.py").rename(root / "shop/sessions.py")
+        _commit(git, "Add VAT and rename the session module")
+        click.echo(render.report(memories.check()))
+
+        _step("5. The same question now comes with a warning.")
+        click.echo(render.hits(memories.search(question)))
+    _step("Nothing was kept. To connect an agent: mdmem install claude-code")
+
+
+@contextmanager
+def _sandbox() -> Iterator[Path]:
+    """A new repository, with the user's memories, settings and git configuration out of sight."""
+    saved = dict(os.environ)
+    with tempfile.TemporaryDirectory(prefix="mdmem-demo-", ignore_cleanup_errors=True) as name:
+        top = Path(name).resolve()
+        os.environ.update({f"XDG_{kind}_HOME": str(top / kind) for kind in ("CACHE", "CONFIG", "DATA", "STATE")})
+        os.environ.update(MDMEM_GLOBAL=str(top / "global"), GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
+        try:
+            (top / "shop" / ".git").mkdir(parents=True)
+            if Git(top / "shop").run("init") is None:
+                raise Refused("The demo needs git. Install it, and make sure that it is on the PATH.")
+            yield top / "shop"
+        finally:
+            os.environ.clear()
+            os.environ.update(saved)
+
+
+def _write(root: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        (root / name).parent.mkdir(exist_ok=True)
+        (root / name).write_text(text, encoding="utf-8")
+
+
+def _commit(git: Git, message: str) -> None:
+    git.run("add", "--all")
+    if git.run("-c", "user.name=demo", "-c", "user.email=demo@example.com", "commit", "-m", message) is None:
+        raise Refused("git could not commit in the demo's temporary repository. Check that `git commit` works.")
+
+
+def _step(text: str) -> None:
+    click.secho(f"\n{text}", bold=True)

@@ -1,0 +1,86 @@
+"""Options that several commands share, and opening the store from them."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from mdmem.cli.output import warn
+from mdmem.errors import MdmemError
+from mdmem.model import SCOPES, TYPES
+from mdmem.operations.access import Access, Caller
+from mdmem.operations.memories import open_access
+
+Command = Callable[..., Any]
+
+
+def choice(*values: str) -> click.Choice[str]:
+    return click.Choice(values, case_sensitive=False)
+
+
+def names(*flags: str, help: str) -> Callable[[Command], Command]:
+    """A list, given by repeating the option or with commas. Absent is None; an empty value is an empty list."""
+
+    def join(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> object:
+        return (given[0] if len(given) == 1 else ",".join(given)) if given else None
+
+    return click.option(*flags, flags[-1].lstrip("-"), multiple=True, callback=join, metavar="NAME", help=help)
+
+
+def at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def given(context: click.Context, name: str) -> Any:
+    """An option that may stand before or after the command's name."""
+    return context.params.get(name) or context.find_root().params.get(name)
+
+
+def _open(context: click.Context) -> Access:
+    caller = Caller(
+        session=given(context, "session") or os.environ.get("MDMEM_SESSION") or None,
+        mask=not context.params.get("no_mask"),
+        at_terminal=at_terminal(),
+    )
+    return open_access(given(context, "project"), caller)
+
+
+def with_store(command: Command) -> Command:
+    """Adds --project, --session and --json, and passes the opened store as the first argument."""
+
+    @as_json
+    @project
+    @click.option("--session", metavar="ID", help="See, and write to, only this session. [env: MDMEM_SESSION]")
+    @wraps(command)
+    def run(project: str | None, session: str | None, no_mask: bool = False, **arguments: Any) -> None:
+        access = _open(click.get_current_context())
+        for problem in access.workspace.settings.problems:
+            warn(f"Warning: {problem}")
+        command(access, **arguments)
+
+    return run
+
+
+def _complete_slug(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    try:
+        access = _open(context)
+        with access.workspace.current():
+            found = {name for record in access.visible() for name in (access.name(record), access.ref(record))}
+    except MdmemError:
+        return []
+    return sorted(name for name in found if name.startswith(typed) and name.isprintable())
+
+
+def slug(*, required: bool = True) -> Callable[[Command], Command]:
+    return click.argument("slug", required=required, shell_complete=_complete_slug)
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+project = click.option("--project", metavar="FOLDER", help="The project's root. [env: MDMEM_PROJECT]")
+scope = click.option("--scope", type=choice(*SCOPES, "all"), help="Look only in this scope.")
+memory_type = click.option("--type", type=choice(*TYPES), help="The kind of memory.")
+no_mask = click.option("--no-mask", is_flag=True, help="Keep what looks like a secret as it is.")
+offset = click.option("--offset", type=click.IntRange(0), default=0, help="Skip this many.")

@@ -1,0 +1,108 @@
+"""Commands that only read."""
+
+from typing import Any
+
+import click
+
+from mdmem.cli import options
+from mdmem.cli.output import print_json, print_table, report, warn
+from mdmem.operations import render
+from mdmem.operations.access import Access
+from mdmem.operations.filters import STATUS_FILTERS
+from mdmem.operations.memories import memories_for
+from mdmem.operations.queries import SORTS
+
+_status = click.option("--status", type=options.choice(*STATUS_FILTERS), help="[default: active and stale]")
+_tags = options.names("--tag", "--tags", help="Only memories with all of these tags.")
+
+
+@click.command(epilog="Example: mdmem get project/auth-flow")
+@options.slug()
+@options.scope
+@options.with_store
+def get(access: Access, as_json: bool, slug: str, scope: str | None) -> None:
+    """Show one memory, with its freshness."""
+    report(memories_for(access).get(slug, scope), as_json, render.memory)
+
+
+@click.command(epilog="Example: mdmem search why did we stop using gRPC")
+@click.argument("words", metavar="[QUERY]", nargs=-1)
+@click.option("--query", hidden=True)
+@options.scope
+@_tags
+@options.memory_type
+@_status
+@options.names("--entity", "--entities", help="Only memories that list all of these entities.")
+@options.names("--file", "--files", help="Only memories about any of these paths, folders or globs.")
+@click.option("--since", metavar="DATE", help="Only memories created on or after this day.")
+@click.option("--until", metavar="DATE", help="Only memories created on or before this day.")
+@click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="Show at most this many.")
+@options.offset
+@options.with_store
+def search(access: Access, as_json: bool, words: tuple[str, ...], query: str | None, **filters: Any) -> None:
+    """Find memories by a question or by key words."""
+    result = memories_for(access).search(" ".join([*words, query or ""]).strip(), **filters)
+    report(result, as_json, lambda result: render.hits(result, filters["offset"]))
+
+
+@click.command("list", epilog="Example: mdmem list --scope project --sort updated")
+@options.scope
+@_status
+@options.memory_type
+@_tags
+@click.option("--sort", type=options.choice(*SORTS), default="importance", show_default=True)
+@click.option("--limit", type=click.IntRange(1), help="Show at most this many.")
+@options.offset
+@options.with_store
+def list_(access: Access, as_json: bool, **filters: Any) -> None:
+    """List memories in a table."""
+    result = memories_for(access).list(**filters)
+    if as_json:
+        print_json(result)
+        return
+    if result.memories:
+        print_table(
+            ("memory", "title", "type", "imp.", "updated", "freshness"),
+            ((m.ref, m.title, m.type, m.importance, m.updated, render.condition(m)) for m in result.memories),
+        )
+    if len(result.memories) < result.total:
+        warn(f"Showing {len(result.memories)} of {result.total}.")
+    for note in [*([] if result.total else ["No memories."]), *result.notes]:
+        warn(note)
+
+
+@click.command(epilog="Example: mdmem scan --json")
+@options.with_store
+def scan(access: Access, as_json: bool) -> None:
+    """Show counts, health, tags in use and the briefing."""
+    report(memories_for(access).scan(), as_json, render.overview)
+
+
+@click.command(epilog="Example: mdmem check --scope project")
+@options.slug(required=False)
+@click.option("--slug", "slug_option", hidden=True)
+@options.scope
+@options.with_store
+def check(access: Access, as_json: bool, slug: str | None, slug_option: str | None, scope: str | None) -> None:
+    """Find memories that the code has made wrong.
+
+    Exits with 1 if a memory is broken or unreadable.
+    """
+    result = memories_for(access).check(slug or slug_option, scope)
+    report(result, as_json, render.report)
+    if any(m.freshness == "broken" for m in result.memories) or any(p.unreadable for p in result.problems):
+        raise SystemExit(1)
+
+
+@click.command(epilog="Example: mdmem brief --session 7d21f0c4")
+@options.with_store
+def brief(access: Access, as_json: bool) -> None:
+    """Print what an agent is told at the start of a session."""
+    report({"briefing": memories_for(access).brief()}, as_json, lambda result: result["briefing"])
+
+
+@click.command(epilog="Example: mdmem profile")
+@options.with_store
+def profile(access: Access, as_json: bool) -> None:
+    """Print the briefing's identities and directives."""
+    report({"profile": memories_for(access).profile()}, as_json, lambda result: result["profile"])

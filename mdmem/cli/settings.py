@@ -1,0 +1,53 @@
+"""`mdmem config`."""
+
+import click
+
+from mdmem import settings
+from mdmem.cli import options
+from mdmem.cli.output import print_json, print_table, warn
+from mdmem.folders import find_root
+
+
+@click.command(epilog="Example: mdmem config stale_age_days 90")
+@click.argument(
+    "key",
+    required=False,
+    shell_complete=lambda _, __, typed: [k for k in settings.KEYS if k.startswith(typed)],
+)
+@click.argument("value", required=False)
+@click.option("--unset", is_flag=True, help="Go back to the default.")
+@click.option("--shared", is_flag=True, help="Change the project's file, not your own.")
+@options.project
+@options.as_json
+@click.pass_context
+def config(
+    context: click.Context,
+    /,
+    key: str | None,
+    value: str | None,
+    unset: bool,
+    shared: bool,
+    as_json: bool,
+    **_: str,
+) -> None:
+    """Show every setting and where it came from, or set one."""
+    from mdmem.operations import configuring  # tomlkit is slow to import.
+
+    if unset and (key is None or value is not None):
+        raise click.UsageError("--unset takes a KEY and no VALUE.")
+    root = find_root(options.given(context, "project"))
+    changing = key is not None and (unset or value is not None)
+    written = configuring.set_value(key, value, root, shared=shared) if key and changing else None
+    current = settings.load(root)
+    rows = [
+        {"key": name, "value": getattr(current, name), "source": current.origins.get(name, "default")}
+        for name in ([settings.known(key)] if key else settings.KEYS)
+    ]
+    if as_json:
+        print_json({"settings": rows, "problems": current.problems})
+    else:
+        print_table(("setting", "value", "from"), (tuple(row.values()) for row in rows))
+    for problem in current.problems:
+        warn(f"Warning: {problem}")
+    if written and not unset and rows[0]["source"] != str(written):
+        warn(f"Saved in {written}, but the value from {rows[0]['source']} applies here.")

@@ -1,0 +1,1 @@
+"""Agent hosts: answering their hooks, and wiring mdmem into their settings."""

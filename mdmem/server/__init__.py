@@ -1,0 +1,1 @@
+"""The MCP server: eight tools and three kinds of resource over the library."""

@@ -1,0 +1,89 @@
+"""Which project and which session a request belongs to."""
+
+import os
+import time
+import uuid
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+from mcp import types
+
+from mdmem import settings
+from mdmem.folders import find_root
+from mdmem.operations.workspace import Workspace
+from mdmem.server.asking import Context, ask
+from mdmem.store import sessions, slugs
+
+_TOUCH_SECONDS = 3600
+
+
+class Projects:
+    """Opens each project once, and watches it until the server stops."""
+
+    def __init__(self, project: str | None, session: str | None, announce: Callable[[set[str]], None]) -> None:
+        self._project = project or os.environ.get("MDMEM_PROJECT")
+        self._own_session = session or os.environ.get("MDMEM_SESSION") or f"mdmem-{uuid.uuid4().hex[:12]}"
+        self._announce = announce
+        self._roots: list[Path] | None = None
+        self._open: dict[Path | None, tuple[object, Workspace]] = {}
+        self._touched: dict[tuple[Path | None, str], float] = {}
+        self.latest_session = self._own_session  # For resources, whose requests take no arguments.
+
+    async def forget_roots(self, context: Context, params: object) -> None:
+        self._roots = None
+
+    async def workspace(self, context: Context, params: types.InputResponseRequestParams | None) -> Workspace:
+        """Without `params` the client cannot be asked for its roots."""
+        return self.at([] if self._project else await self._reported(context, params))
+
+    def at(self, reported: Iterable[Path] = ()) -> Workspace:
+        root = find_root(self._project, start=_start(list(reported)))
+        stamp = settings.stamp(root)
+        if root in self._open and self._open[root][0] != stamp:
+            self._open.pop(root)[1].close()
+        if root not in self._open:
+            self._open[root] = stamp, Workspace(root)
+            self._open[root][1].watch(self._announce)
+        return self._open[root][1]
+
+    def session(self, context: Context, given: object) -> str:
+        self.latest_session = slugs.session_id(given or (context.meta or {}).get("sessionId") or self._own_session)
+        return self.latest_session
+
+    def note_activity(self, workspace: Workspace, session: str) -> None:
+        """For a host without hooks, a session's first call is its start."""
+        key, now = (workspace.layout.root, session), time.monotonic()
+        if key not in self._touched:
+            workspace.start_session(session)
+        elif now - self._touched[key] > _TOUCH_SECONDS:
+            sessions.touch(workspace.layout, session)
+        else:
+            return
+        self._touched[key] = now
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1][1].close()
+
+    async def _reported(self, context: Context, params: types.InputResponseRequestParams | None) -> list[Path]:
+        turn = (context.meta or {}).get("x-codex-turn-metadata")
+        if isinstance(turn, dict) and isinstance(turn.get("workspaces"), dict) and turn["workspaces"]:
+            return list(map(Path, turn["workspaces"]))
+        if (launched := os.environ.get("CLAUDE_PROJECT_DIR")) and find_root(start=Path(launched)):
+            return [Path(launched)]
+        capabilities = context.session.client_capabilities
+        if self._roots is None and params and capabilities and capabilities.roots is not None:
+            answer = await ask(context, params, "roots", types.ListRootsRequest(), types.ListRootsResult, seconds=5)
+            urls = [urlparse(str(root.uri)) for root in answer.roots] if answer else []
+            self._roots = [Path(url2pathname(url.path)) for url in urls if url.scheme == "file"]
+        return self._roots or []
+
+
+def _start(reported: list[Path]) -> Path | None:
+    """The working folder if it lies within a reported one, since it may have a nearer store; else the first."""
+    folders = [folder.resolve() for folder in reported if os.path.isdir(folder)]
+    if not folders or any(Path.cwd().is_relative_to(folder) for folder in folders):
+        return None
+    return folders[0]

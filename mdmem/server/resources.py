@@ -1,0 +1,87 @@
+"""Memories as MCP resources, and notifications when they change."""
+
+import asyncio
+from contextlib import suppress
+from urllib.parse import quote, unquote
+
+import anyio
+from mcp import types
+from mcp.server.session import ServerSession
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ResourceUpdated
+
+from mdmem.errors import NotFound
+from mdmem.model import SCOPES
+from mdmem.operations import render
+from mdmem.operations.memories import Memories
+from mdmem.server.asking import Context
+
+MARKDOWN = "text/markdown"
+BRIEFING, PROFILE = "memory://briefing", "memory://profile"
+
+FIXED = [
+    types.Resource(uri=BRIEFING, name="briefing", description="The most important memories", mime_type=MARKDOWN),
+    types.Resource(uri=PROFILE, name="profile", description="Identities and directives", mime_type=MARKDOWN),
+]
+TEMPLATE = types.ResourceTemplate(
+    uri_template="memory://{scope}/{+slug}",
+    name="memory",
+    description="One whole memory, with its freshness",
+    mime_type=MARKDOWN,
+)
+
+
+def read(memories: Memories, uri: str) -> str:
+    if uri in (BRIEFING, PROFILE):
+        return (memories.brief() if uri == BRIEFING else memories.profile()) or "Nothing is stored yet."
+    scope, _, slug = unquote(uri.removeprefix("memory://")).partition("/")
+    if scope not in SCOPES or not slug:
+        raise NotFound(f"No such resource. There are {BRIEFING}, {PROFILE} and memory://SCOPE/SLUG.")
+    return render.memory(memories.get(f"{scope}/{slug}"))
+
+
+class Notifier:
+    """Newer clients listen on one stream; older ones subscribe to each resource."""
+
+    def __init__(self) -> None:
+        self._bus = InMemorySubscriptionBus()
+        self._listen = ListenHandler(self._bus)
+        self._subscribers: dict[str, ServerSession] = {}
+        self._wanted: set[str] = set()
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    async def listen(
+        self, context: Context, params: types.SubscriptionsListenRequestParams
+    ) -> types.SubscriptionsListenResult:
+        self._loop = asyncio.get_running_loop()
+        self._wanted.update(params.notifications.resource_subscriptions or ())
+        return await self._listen(context, params)
+
+    async def subscribe(self, context: Context, params: types.SubscribeRequestParams) -> types.EmptyResult:
+        self._loop = asyncio.get_running_loop()
+        self._wanted.add(params.uri)
+        self._subscribers[params.uri] = context.session
+        return types.EmptyResult()
+
+    async def unsubscribe(self, context: Context, params: types.UnsubscribeRequestParams) -> types.EmptyResult:
+        self._subscribers.pop(params.uri, None)
+        return types.EmptyResult()
+
+    def announce(self, refs: set[str], session: str) -> None:
+        """From any thread."""
+        if self._loop and self._wanted:
+            # Another session's memories keep their session id, under which nobody here can read them.
+            own = (ref.replace(f"session/{session}/", "session/", 1) for ref in refs)
+            uris = {
+                BRIEFING,
+                PROFILE,
+                *(f"memory://{spelling}" for ref in own for spelling in (ref, quote(ref))),
+            }
+            with suppress(RuntimeError):  # The loop has closed: the server is stopping.
+                asyncio.run_coroutine_threadsafe(self._publish(uris), self._loop)
+
+    async def _publish(self, uris: set[str]) -> None:
+        for uri in sorted(uris & self._wanted):
+            await self._bus.publish(ResourceUpdated(uri))
+            if subscriber := self._subscribers.get(uri):
+                with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError):
+                    await subscriber.send_resource_updated(uri)
