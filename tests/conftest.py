@@ -1,0 +1,61 @@
+import os
+import time
+
+import pytest
+
+from mdmem import Memories
+from tests.support import Repo
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test gets a home of its own, and none of the developer's settings."""
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "GIT_", "MDMEM_", "CLAUDE", "ANTHROPIC")) or name in ("EDITOR", "VISUAL"):
+            monkeypatch.delenv(name)
+    home = tmp_path.resolve() / "home"
+    home.mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    for name, folder in dict(CACHE=".cache", CONFIG=".config", DATA=".local/share", STATE=".local/state").items():
+        monkeypatch.setenv(f"XDG_{name}_HOME", str(home / folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
+    monkeypatch.chdir(home)
+    return home
+
+
+@pytest.fixture
+def global_folder(home):
+    return home / ".local/share/openmemory"
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    """A repository with one commit, which is also the working folder."""
+    repo = Repo.create(tmp_path.resolve() / "shop")
+    repo.commit({"README.md": "# Shop\n"})
+    monkeypatch.chdir(repo.root)
+    return repo
+
+
+@pytest.fixture
+def memories(repo):
+    return Memories(repo.root)
+
+
+@pytest.fixture
+def days_later(monkeypatch):
+    """Moves the clock that undo copies and sessions go by."""
+    time_now, time_now_ns = time.time, time.time_ns
+
+    def move(days):
+        monkeypatch.setattr(time, "time", lambda: time_now() + days * 86400)
+        monkeypatch.setattr(time, "time_ns", lambda: time_now_ns() + days * 86400 * 10**9)
+
+    return move
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"

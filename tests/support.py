@@ -1,0 +1,122 @@
+"""Real repositories and real processes for the tests."""
+
+import difflib
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import time
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from mdmem.cli import main
+
+CHECKOUT = Path(__file__).parent.parent
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+
+
+class Repo:
+    def __init__(self, root):
+        self.root = root
+        self.store = root / ".openmemory/project"
+
+    @classmethod
+    def create(cls, root, *options):
+        root.mkdir(parents=True)
+        repo = cls(root)
+        repo.git("init", *options)
+        return repo
+
+    def git(self, *arguments):
+        done = subprocess.run(["git", *map(str, arguments)], cwd=self.root, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def write(self, files):
+        """None deletes a file."""
+        for name, content in files.items():
+            if content is None:
+                (self.root / name).unlink()
+            else:
+                write(self.root / name, content)
+
+    def commit(self, files=None, message="Change"):
+        self.write(files or {})
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+    def note(self, slug, content):
+        """A memory written by hand."""
+        return write(self.store / f"{slug}.md", content)
+
+    def clone(self, root, *options):
+        self.git("clone", *options, self.root.as_uri(), root)
+        return Repo(root)
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def cli(*arguments, stdin=None, code=0):
+    result = CliRunner().invoke(main, [str(each) for each in arguments], input=stdin, catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def cli_json(*arguments, **options):
+    return json.loads(cli(*arguments, "--json", **options).stdout)
+
+
+def run(program, *arguments, stdin="", **options):
+    """One of our commands as a process."""
+    command = [SCRIPTS / program, *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", timeout=120, **options)
+
+
+def at_terminal(*arguments, typed=""):
+    """`mdmem` with a terminal for its input."""
+    if sys.platform == "win32":
+        pytest.skip("needs a pseudo-terminal")
+    keyboard, terminal = os.openpty()
+    try:
+        os.write(keyboard, typed.encode())
+        command = [SCRIPTS / "mdmem", *arguments]
+        return subprocess.run(command, stdin=terminal, capture_output=True, encoding="utf-8", timeout=120)
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+
+
+def hook(event, host="claude-code", **options):
+    done = run("mdmem-hook", host, stdin=event if isinstance(event, str) else json.dumps(event), **options)
+    assert done.returncode == 0
+    return done.stdout
+
+
+def diff(before, after):
+    """The removed and added lines."""
+    lines = difflib.ndiff(before.splitlines(), after.splitlines())
+    return [line[0] + line[2:] for line in lines if line[0] in "+-"]
+
+
+def slugs(result):
+    return [memory.slug for memory in (result.results if hasattr(result, "results") else result.memories)]
+
+
+def days_ago(days):
+    return date.today() - timedelta(days)
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.01)

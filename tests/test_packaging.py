@@ -1,0 +1,42 @@
+"""mdmem as users get it: installed outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import mcp
+import pytest
+
+from tests.support import CHECKOUT, Repo
+
+pytestmark = [pytest.mark.packaging, pytest.mark.anyio]
+
+_REAL_ENVIRONMENT = dict(os.environ)  # pip needs the machine's index settings.
+
+
+def build(*command):
+    subprocess.run(command, env=_REAL_ENVIRONMENT, check=True, capture_output=True, timeout=900)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+async def test_installed_copy_runs_the_demo_and_serves(tmp_path, repo, home, source):
+    copy = Repo.create(tmp_path / "source")
+    for name in ("mdmem", "skills"):
+        shutil.copytree(CHECKOUT / name, copy.root / name)
+    copy.commit({name: (CHECKOUT / name).read_bytes() for name in ("pyproject.toml", "README.md", ".gitignore")})
+    requirement = f"git+{copy.root.as_uri()}"
+    if source == "wheel":
+        build(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", copy.root)
+        [requirement] = (tmp_path / "dist").glob("*.whl")
+    build(sys.executable, "-m", "venv", tmp_path / "venv")
+    build(tmp_path / "venv/bin/pip", "install", requirement)
+    mdmem = str(tmp_path / "venv/bin/mdmem")
+
+    demo = subprocess.run([mdmem, "demo"], capture_output=True, text=True, check=True)
+    assert ("1 broken, 2 fresh" in demo.stdout, demo.stderr) == (True, "")
+    async with mcp.Client(mcp.StdioServerParameters(command=mdmem, args=["serve"], env=os.environ)) as client:
+        await client.call_tool("memory_store", {"title": "Queue", "content": "We use Kafka."})
+        assert "project/queue" in (await client.call_tool("memory_search", {"query": "kafka"})).content[0].text
+    subprocess.run([mdmem, "install", "claude-code"], stdin=subprocess.DEVNULL, check=True)
+    assert (home / ".claude/skills/mdmem/SKILL.md").read_bytes() == (CHECKOUT / "skills/mdmem/SKILL.md").read_bytes()
