@@ -48,9 +48,9 @@ def find_root(project: str | os.PathLike[str] | None = None, *, start: Path | No
     `project` and MDMEM_PROJECT are taken as they are; `start` (by default the working folder) is walked up from.
     """
     if named := project or os.environ.get("MDMEM_PROJECT"):
-        root = Path(os.path.expanduser(named)).resolve()
-        if not root.is_dir():
-            raise InvalidInput(f"The project {root} is not a folder. Check --project or MDMEM_PROJECT.")
+        if not isinstance(named, str | os.PathLike) or not os.path.isdir(os.path.expanduser(named)):
+            raise InvalidInput(f"The project {named} is not a folder. Check --project or MDMEM_PROJECT.")
+        root = Path(named).expanduser().resolve()
     else:
         start = (start or Path.cwd()).resolve()
         root = next(filter(_is_root, (start, *start.parents)), start)

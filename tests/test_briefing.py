@@ -145,3 +145,10 @@ def test_importing_mdmem_or_its_hook_loads_nothing_heavy():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "mdmem" in loaded
     assert not {"click", "frontmatter", "git", "mcp", "rich", "watchdog", "whoosh", "yaml"} & set(loaded)
+
+
+def test_many_directives_leave_room_for_the_session_and_the_project(repo, session):
+    for number in range(150):
+        repo.note(f"rule-{number}", f"---\ntype: directive\n---\n# A rule that takes some room, number {number}\nText.")
+    assert {"session/lead", "project/major"} <= set(entries(session.brief()))
+    assert "The leak is in the pool." in session.brief()

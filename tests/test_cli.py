@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from mdmem.cli import main
-from tests.support import at_terminal, cli, cli_json, run, write
+from tests.support import at_terminal, cli, cli_json, days_ago, run, write
 
 ROW = {
     *("slug", "scope", "path", "title", "type", "tags", "status", "importance", "created", "updated", "expires"),
@@ -81,7 +81,7 @@ def test_edit_saves_a_valid_change(repo, editor):
     path = repo.note("a", "---\nimportance: 1\n---\nOld.\n")
     editor("Old.", "New, password=hunter2!")
     assert "Masked 1 secret" in cli("edit", "a").stdout
-    assert path.read_text() == "---\nimportance: 1\n---\nNew, password=[masked]\n"
+    assert path.read_text() == f"---\nimportance: 1\nupdated: {days_ago(0)}\n---\nNew, password=[masked]\n"
 
 
 @pytest.mark.parametrize("typo", ["importance: 11", "tags: [db"])

@@ -55,3 +55,13 @@ def test_dry_run_and_another_config_folder(home, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "work"))
     assert f"Would change {home / 'work/.claude.json'}" in cli("install", "claude-code", "--dry-run").stdout
     assert [path.name for path in home.iterdir()] == [".gitconfig"]
+
+
+def test_edited_skill_stays_and_permissions_can_be_withdrawn(home, settings):
+    cli("install", "claude-code", "--allow-tools")
+    skill = write(home / ".claude/skills/mdmem/SKILL.md", "Mine.")
+    assert "has been edited" in cli("install", "claude-code", "--no-allow-tools").stdout
+    assert "permissions" not in json.loads(settings.read_text())
+    cli("uninstall", "claude-code")
+    assert skill.read_text() == "Mine."
+    assert list((home / ".local/state/mdmem/originals").iterdir()) == []

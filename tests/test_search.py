@@ -7,15 +7,16 @@ from tests.support import cli_json, days_ago, slugs, write
 
 NOTES = {
     "rest": "We replaced gRPC with REST",
-    "stop": "Why did we choose tabs? We did, and we will keep them.",
+    "tabs": "Why did we choose tabs? We did, and we will keep them.",
     "backup": "部署前先备份数据库",
     "plan": "准备发布计划的份额",
-    "lookup": "Call getUserById, never os.path.join, in src/shop/auth.py.",
+    "lookup": "Call getUserById, never os.path.join, in src/shop/cart.py.",
     "python": "We are pinned to Python 3.11.7 for now.",
-    "node": "Node 11 and 3 workers.",
+    "node": "Node 11 and 7 workers.",
     "cpp": "The engine is C++.",
     "csharp": "The client is C#.",
     "retries": "Failed deliveries are retried with a café break.",
+    "Site Roadmap": "OAuth2 on PostgreSQL 15.4, over the CAN bus.",
     "error": "The log says error: NOT found when the cache is cold.",
 }
 
@@ -42,7 +43,7 @@ def index_files(home):
         ("get_user_by_id", ["lookup"]),
         ("user", ["lookup"]),
         ("join", ["lookup"]),
-        ("auth.py", ["lookup"]),
+        ("cart.py", ["lookup"]),
         ("3.11", ["python"]),
         ("v3.11.7", ["python"]),
         ("C++", ["cpp"]),
@@ -51,6 +52,7 @@ def index_files(home):
         ("cafe", ["retries"]),
         ("error: NOT found", ["error"]),
         ('title:(* OR "', []),
+        *((query, ["Site Roadmap"]) for query in ("roadmap", "oauth", "15", "CAN")),
         ("???", []),
     ],
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from mdmem import Memories
+from mdmem import InvalidInput, Memories
 from tests.support import cli_json
 
 # Joined at run time, so that secret scanners do not stop at this file.
@@ -26,7 +26,17 @@ TOKEN = "ghp_" + TAIL
         ("aws_secret_access_key = {}", "wJalr/K7MDENG+" + TAIL),
         ("The admin password is {}.", "Tr0ub4dor"),
         ("Before {} after.", "<private>my\nsalary</private>"),
-        ("Before {}", "<private>never closed"),
+        ("password:\t  {}", "Tr0ub4dor&3,xyzzy"),
+        ("password = '{}'", "Summer2024.Rocks"),
+        ('password: "{}"', "$3cr3t long phrase"),
+        ("password: {}", "84629173"),
+        ("DB_PASSWORD={}", "supersecretvalue"),
+        ("SECRET_KEY_BASE={}", "9f86d081884c7d659a2feaa0c55ad015"),
+        ("token: {}", f"MTk4{TAIL}.Cl2FMQ.{TAIL}"),
+        ("Server=db;Pwd={};", "S3cretPw9"),
+        ("mysql --password {} shop", "S3cretPw9"),
+        ("curl -s -u admin:{} localhost", "S3cretPw9"),
+        ("postgres://me@corp.com:{}@db.internal/x", "S3cret/Pw9"),
         ("{}\nAfter.", "-----BEGIN RSA " + f"PRIVATE KEY-----\n{TAIL}\n{TAIL}\nAb==\n-----END RSA PRIVATE KEY-----"),
     ],
 )
@@ -48,6 +58,9 @@ def test_secret_is_masked_and_the_reply_says_so(memories, text, secret):
         "max_token: 200000000000, token: STRIPE_KEY_2024_LIVE, secret: /run/secrets/db2, password: sha256",
         "We use sk-learn-compatible-estimators and task-queue-for-the-long-running-jobs.",
         "Wrap text in `<private>` to hide it. Keys start with -----BEGIN PRIVATE KEY----- and are long.",
+        "Signing takes a PKey<Private>. The token is base64url-encoded, the password is argon2id-hashed.",
+        "k8s secret: db-creds-2024, first-pass: 1500ms, password: 1Password vault, the password is 12-character.",
+        "docker://alpine:3.18@sha256:0123 and http://api.internal:8080?email=bob@corp.com",
         "git@github.com:org/repo.git, https://example.com:8443/a@b, POSTGRES_PASSWORD=postgres",
     ],
 )
@@ -68,3 +81,14 @@ def test_text_that_was_already_there_is_not_masked(repo):
     Memories(mask=False).store("Fixture", TOKEN)
     assert Memories().update("fixture", append="More.").content == f"{TOKEN}\n\nMore."
     assert cli_json("store", "--title", "B", "--content", TOKEN, "--no-mask")["content"] == TOKEN
+
+
+def test_replacement_is_masked_in_its_context(memories):
+    memories.store("Db", "password: TBD")
+    updated = memories.update("db", find="TBD", replace="S3cretPw9")
+    assert (updated.content, len(updated.notes)) == ("password: [masked]", 1)
+
+
+def test_unclosed_private_span_is_refused_rather_than_guessed(memories):
+    with pytest.raises(InvalidInput, match="never closed"):
+        memories.store("Note", "Public. <private>Not sure where this ends.")

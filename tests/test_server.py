@@ -298,3 +298,20 @@ def test_server_exits_when_its_input_closes(repo):
         assert [json.loads(server.stdout.readline())["id"] for _ in range(2)] == [1, 2]
         server.stdin.close()
         assert server.wait(timeout=30) == 0
+
+
+async def test_empty_strings_from_a_model_change_nothing(memories):
+    memories.store("A", "Text.", tags="kept")
+    async with mcp.Client(create()) as client:
+        await call(client, "update", slug="a", importance=5, title="", tags="", find="", replace="", fields="")
+    assert (memories.get("a").tags, memories.get("a").importance) == (["kept"], 5)
+
+
+async def test_edit_behind_a_link_in_the_global_folder_is_seen(repo, home, global_folder):
+    real = write(home / "dotfiles/me.md", "apple")
+    global_folder.mkdir(parents=True)
+    (global_folder / "mine").symlink_to(real.parent)
+    async with mcp.Client(create()) as client:
+        await until_found(client, "apple", ["global/mine/me"])
+        real.write_text("melon")
+        await until_found(client, "melon", ["global/mine/me"])

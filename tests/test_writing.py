@@ -66,10 +66,13 @@ def test_store_points_to_a_hand_named_twin(repo, memories):
 
 
 def test_overwrite_keeps_other_keys_and_can_be_undone(repo, memories):
-    path = repo.note("a", before := "---\nowner: me\ncreated: 2020-01-01\nstatus: archived\n---\nOld.\n")
+    path = repo.note(
+        "a", before := "---\nowner: me\ncreated: 2020-01-01\nstatus: archived\nexpires: 2020-01-02\n---\nOld.\n"
+    )
     new = memories.store("A", "New.", overwrite=True)
     assert (new.content, new.fields, new.created, new.status) == ("New.", {"owner": "me"}, date(2020, 1, 1), "active")
-    cli("restore", "a")
+    assert new.expires is None
+    cli("restore", "A")
     assert path.read_text() == before
 
 
@@ -211,7 +214,7 @@ def test_destroyed_text_can_be_restored_for_seven_days(memories, days_later):
     assert "No copy of 'a'" in cli("restore", "a", code=1).stderr
 
 
-@pytest.mark.parametrize(("line", "cause"), [("locked: true", "is locked"), ("format: 2", "newer format")])
+@pytest.mark.parametrize(("line", "cause"), [("locked: true", "is locked"), ("format: 2", "cannot write")])
 def test_protected_memory_is_read_but_not_written(repo, memories, line, cause):
     path = repo.note("a", before := f"---\n{line}\n---\nText.")
     assert memories.get("a").content == "Text."

@@ -12,8 +12,9 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, 
 
 @click.command(epilog="Example: mdmem serve --project ~/code/shop")
 @options.project
+@click.option("--session", metavar="ID", help="The session of calls that name none. [env: MDMEM_SESSION]")
 @click.pass_context
-def serve(context: click.Context, /, project: str | None) -> None:
+def serve(context: click.Context, /, project: str | None, session: str | None) -> None:
     """Run the MCP server on standard input and output."""
     from mdmem.server.app import serve_stdio  # The SDK takes a second to import.
 
@@ -37,10 +38,13 @@ def install(host: str, allow_tools: bool | None, dry_run: bool, as_json: bool) -
 
     if allow_tools is None and options.at_terminal() and not (dry_run or as_json):
         allow_tools = click.confirm("Let Claude Code use mdmem's eight tools without asking each time?", True)
-    changed = setup.apply(claude_code_setup.installing(allow_tools=bool(allow_tools)), dry_run=dry_run)
-    notes = ["Start a new Claude Code session to use it."] if changed and not dry_run else []
-    if allow_tools is None and changed:
-        notes.append("Claude Code will ask before using each tool, unless you install with --allow-tools.")
+    rewrites = claude_code_setup.installing(allow_tools=allow_tools)
+    changed = setup.apply(rewrites, dry_run=dry_run)
+    notes = [rewrite.note for rewrite in rewrites if rewrite.note]
+    if changed and not dry_run:
+        notes.append("Start a new Claude Code session to use it.")
+    if changed and allow_tools is None:
+        notes.append("Permissions were left as they are; --allow-tools lets it use the eight tools without asking.")
     _report(host, [str(path) for path in changed], notes, dry_run, as_json)
 
 
@@ -52,8 +56,11 @@ def uninstall(host: str, dry_run: bool, as_json: bool) -> None:
     """Remove what install added. Memories stay."""
     from mdmem.hosts import claude_code_setup, setup
 
-    changed = setup.apply(claude_code_setup.uninstalling(), dry_run=dry_run)
-    _report(host, [str(path) for path in changed], [], dry_run, as_json)
+    rewrites = claude_code_setup.uninstalling()
+    changed = setup.apply(rewrites, dry_run=dry_run)
+    if not dry_run:
+        setup.forget(rewrites)
+    _report(host, [str(path) for path in changed], [each.note for each in rewrites if each.note], dry_run, as_json)
 
 
 def _report(host: str, changed: list[str], notes: list[str], dry_run: bool, as_json: bool) -> None:

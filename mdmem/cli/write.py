@@ -67,7 +67,7 @@ def _read_stdin() -> str:
 @options.with_store
 def store(access: Access, as_json: bool, content: str | None, **arguments: Any) -> None:
     """Store a new memory."""
-    text = _read_stdin() if content is None else content
+    text = _read_stdin() if content in (None, "-") else content or ""
     report(memories_for(access).store(content=text, **arguments), as_json, render.written)
 
 

@@ -47,6 +47,7 @@ class Judge:
         verdicts = []
         for record in records:
             findings = [*self._against_code(record), *self._against_header(record)]
+            findings.sort(key=lambda finding: LEVELS.index(_LEVEL_OF[finding.kind]))
             levels = [_LEVEL_OF[finding.kind] for finding in findings]
             verdicts.append(Verdict(min(levels, key=LEVELS.index, default="fresh"), findings))
         return verdicts

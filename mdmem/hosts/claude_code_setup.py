@@ -16,12 +16,16 @@ _TOOLS = [f"{TOOL_PREFIX}memory_{name}" for name in OPERATIONS]
 _OUR_HOOK = re.compile(r"(?:^|[/\\])mdmem-hook(?:\.exe)?['\"]? claude-code$", re.IGNORECASE)
 
 
-def installing(*, allow_tools: bool) -> list[Rewrite]:
+def installing(*, allow_tools: bool | None) -> list[Rewrite]:
+    """None leaves the tools' permissions as they are."""
+
     def add_settings(settings: Json) -> None:
         _add_hooks(settings)
         if allow_tools:
             allowed = settings.setdefault("permissions", {}).setdefault("allow", [])
             allowed.extend([tool for tool in _TOOLS if tool not in allowed])
+        elif allow_tools is not None:
+            _remove_permissions(settings)
 
     return [
         setup.json_file(_servers_file(), _remove_server, _add_server),
@@ -79,6 +83,10 @@ def _remove_settings(settings: Json) -> None:
             if not group["hooks"]:
                 groups.remove(group)
                 setup.prune(settings, "hooks", event)
+    _remove_permissions(settings)
+
+
+def _remove_permissions(settings: Json) -> None:
     allowed = settings.get("permissions", {}).get("allow", [])
     if any(tool in _TOOLS for tool in allowed):
         allowed[:] = [tool for tool in allowed if tool not in _TOOLS]

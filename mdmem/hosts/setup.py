@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,9 +27,10 @@ class Rewrite:
     before: bytes | None
     after: bytes | None
     original: bytes | None = None  # To keep, so that uninstalling can give back the very same bytes.
+    note: str | None = None
 
 
-def apply(rewrites: Iterable[Rewrite], *, dry_run: bool) -> list[Path]:
+def apply(rewrites: Sequence[Rewrite], *, dry_run: bool) -> list[Path]:
     """Gives the files that differ."""
     needed = [rewrite for rewrite in rewrites if rewrite.before != rewrite.after]
     for rewrite in [] if dry_run else needed:
@@ -45,6 +46,12 @@ def apply(rewrites: Iterable[Rewrite], *, dry_run: bool) -> list[Path]:
     return [rewrite.path for rewrite in needed]
 
 
+def forget(rewrites: Sequence[Rewrite]) -> None:
+    """After uninstalling. The copies may hold the user's keys."""
+    for rewrite in rewrites:
+        _original(rewrite.path).unlink(missing_ok=True)
+
+
 def program(name: str) -> str:
     """The full path of one of our commands, since a host's PATH may not have our environment."""
     folders = [str(Path(sys.argv[0]).resolve().parent), sysconfig.get_path("scripts"), None]
@@ -58,7 +65,10 @@ def skill(folder: Path, *, wanted: bool) -> Rewrite:
     # In a wheel the skill is inside the package; in a checkout, beside it.
     source = next(path for top in (package, package.parent) if (path := top / "skills/mdmem/SKILL.md").exists())
     target = folder / "mdmem" / "SKILL.md"
-    return Rewrite(target, _read(target), source.read_bytes() if wanted else None)
+    before, ours = _read(target), source.read_bytes()
+    if before not in (None, ours, _read(_original(target))):
+        return Rewrite(target, before, before, note=f"{target} has been edited, so it was left as it is.")
+    return Rewrite(target, before, ours, original=ours) if wanted else Rewrite(target, before, None)
 
 
 def json_file(path: Path, remove: Callable[[Json], None], add: Callable[[Json], None] | None) -> Rewrite:

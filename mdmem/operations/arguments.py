@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from itertools import groupby
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 from mdmem.errors import InvalidInput
@@ -71,7 +72,11 @@ class NewText:
         return [f"Masked {count(len(self._masked), 'secret')} ({kinds}) as [masked]."]
 
     def text(self, name: str, value: object) -> str:
-        clean, kinds = secrets.mask(text(name, value)) if self._mask else (text(name, value), [])
+        return self.within(whole := text(name, value), 0, len(whole))
+
+    def within(self, whole: str, start: int, end: int) -> str:
+        """Mask only a new part of a text. What stands around it may be what marks it as a secret."""
+        clean, kinds = secrets.mask(whole, (start, end)) if self._mask else (whole, [])
         self._masked += kinds
         return clean
 
@@ -106,7 +111,7 @@ class NewText:
         if key == "expires":
             day = optional(key, value, values.day)
             return day and date.fromisoformat(day)
-        if isinstance(value, Iterable):
+        if isinstance(value, Iterable) and not isinstance(value, bytes):
             value = self._any(key, value if isinstance(value, str | Mapping) else [*value], depth=1)
         converted = checked(key, value, values.FIELDS[key])
         if key == "title" and not 0 < len(converted) <= _MAX_TITLE_CHARS:
@@ -116,7 +121,7 @@ class NewText:
         return converted if isinstance(converted, str | int) else [*converted] or None
 
     def _any(self, key: str, value: object, depth: int) -> object:
-        if isinstance(value, str):
+        if isinstance(value, str | PurePath):
             # With its name in front, `password: hunter2x` is recognised as it will stand in the file.
             return self.text(key, f"{key}: {value}").removeprefix(f"{key}: ")
         if isinstance(value, bool | int | float | date) or value is None:

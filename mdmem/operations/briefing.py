@@ -27,12 +27,13 @@ class Section:
     holds: Callable[[Record], bool]
     excerpt: int  # The most characters of a memory's text.
     share: float  # Entries carry text until the briefing is this full, then only titles.
+    reserve: float  # The share that earlier sections must leave for this one, if it can use it.
 
 
-STANDING = Section("Directives and identity", lambda record: record.type in STANDING_TYPES, 800, 0.45)
-SESSION = Section("This session's discoveries", lambda record: record.scope == "session", 600, 0.75)
-PROJECT = Section("Project memories", lambda record: record.scope == "project", 240, 0.8)
-GLOBAL = Section("Global memories", lambda record: record.scope == "global", 240, 0.8)
+STANDING = Section("Directives and identity", lambda record: record.type in STANDING_TYPES, 800, 0.4, 0)
+SESSION = Section("This session's discoveries", lambda record: record.scope == "session", 600, 0.75, 0.3)
+PROJECT = Section("Project memories", lambda record: record.scope == "project", 240, 0.8, 0.12)
+GLOBAL = Section("Global memories", lambda record: record.scope == "global", 240, 0.8, 0)
 EVERYTHING = (STANDING, SESSION, PROJECT, GLOBAL)
 
 
@@ -40,28 +41,33 @@ def build(access: Access, sections: Sequence[Section] = EVERYTHING, *, cap: int 
     """Empty if there is nothing to say, or no room to say it. The same store gives the same bytes."""
     budget = min(cap, access.workspace.settings.max_inject_tokens * _BYTES_PER_TOKEN)
     ranked = _ranked(access, sections)
-    lines = [_OPEN]
+    total = sum(map(len, ranked.values()))
     used = _size(_OPEN) + _size(_CLOSE) + _FOOTER_ROOM
     unreadable = sum(problem.unreadable for problem in access.problems()) if sections is EVERYTHING else 0
-    if used > budget or not (ranked or unreadable):
+    if used > budget or not (total or unreadable):
         return ""
-    shown, previous = 0, None
-    for section, record, verdict in _judged(access, ranked):
-        heading = "" if section is previous else f"\n## {section.heading}\n"
-        title = heading + _title(access, record, verdict)
-        # A broken memory's text is known to be wrong somewhere, so it is named but not repeated.
-        text = "" if verdict.freshness == "broken" else access.workspace.catalog.content(record) or ""
-        full = f"{title}\n  {_inert(text, section.excerpt)}" if text else title
-        share = section.share if len(sections) > 1 else 1
-        entry = full if used + _size(full) <= budget * share else title
-        if used + _size(entry) > budget:
-            break
-        lines.append(entry)
-        used, shown, previous = used + _size(entry), shown + 1, section
-    return "\n".join([*lines, "", _footer(len(ranked) - shown, unreadable), _CLOSE])
+    reserved = {section: min(budget * section.reserve, len(ranked[section]) * section.excerpt) for section in ranked}
+    entries: list[str] = []
+    for section, records in ranked.items():
+        del reserved[section]
+        room = budget - sum(reserved.values())
+        room_for_text = budget * section.share if len(sections) > 1 else budget
+        heading = f"\n## {section.heading}\n"
+        for record, verdict in _judged(access, records):
+            title = heading + _title(access, record, verdict)
+            # A broken memory's text is known to be wrong somewhere, so it is named but not repeated.
+            text = "" if verdict.freshness == "broken" else access.workspace.catalog.content(record) or ""
+            full = f"{title}\n  {_inert(text, section.excerpt)}" if text else title
+            limit = room if heading else min(room, room_for_text)
+            entry = full if used + _size(full) <= limit else title
+            if used + _size(entry) > (budget if not entries else room):
+                break
+            entries.append(entry)
+            used, heading = used + _size(entry), ""
+    return "\n".join([_OPEN, *entries, "", _footer(total - len(entries), unreadable), _CLOSE])
 
 
-def _ranked(access: Access, sections: Sequence[Section]) -> list[tuple[Section, Record]]:
+def _ranked(access: Access, sections: Sequence[Section]) -> dict[Section, list[Record]]:
     today, catalog = date.today().isoformat(), access.workspace.catalog
     records = [
         record
@@ -73,27 +79,21 @@ def _ranked(access: Access, sections: Sequence[Section]) -> list[tuple[Section, 
     ]
     records.sort(key=lambda record: record.slug)
     records.sort(
-        key=lambda r: (
-            r.importance,
-            SCOPES.index(r.scope),
-            r.updated or "",
-            catalog.mtime(r) if r.session else 0,
-        ),
+        key=lambda r: (r.importance, SCOPES.index(r.scope), r.updated or "", catalog.mtime(r) if r.session else 0),
         reverse=True,
     )
-    ranked = []
+    ranked = {}
     for section in sections:
-        ranked += [(section, record) for record in records if section.holds(record)]
+        ranked[section] = list(filter(section.holds, records))
         records = [record for record in records if not section.holds(record)]
     return ranked
 
 
-def _judged(access: Access, ranked: list[tuple[Section, Record]]) -> Iterator[tuple[Section, Record, Verdict]]:
+def _judged(access: Access, records: list[Record]) -> Iterator[tuple[Record, Verdict]]:
     """In batches, since a briefing has room for only the first few dozen."""
-    for start in range(0, len(ranked), 40):
-        batch = ranked[start : start + 40]
-        verdicts = access.workspace.judge.verdicts([record for _, record in batch])
-        yield from ((*pair, verdict) for pair, verdict in zip(batch, verdicts, strict=True))
+    for start in range(0, len(records), 40):
+        batch = records[start : start + 40]
+        yield from zip(batch, access.workspace.judge.verdicts(batch), strict=True)
 
 
 def _title(access: Access, record: Record, verdict: Verdict) -> str:

@@ -144,7 +144,7 @@ class Memories:
             content=None if content is None else _content(new, content),
             append=None if append is None else tidy(new.text("append", append)) or None,
             find=None if find is None else arguments.text("find", find),
-            replace=None if replace is None else new.text("replace", replace),
+            replace=None if replace is None else arguments.text("replace", replace),
             confirm=bool(arguments.optional("confirm", confirm, values.flag)),
             move_to=arguments.optional("move_to", move_to, values.choice(SCOPES)),
             revision=arguments.optional("revision", revision, values.line),

@@ -1,5 +1,6 @@
 """Working out what store, update and delete would change. Nothing here writes."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -8,13 +9,17 @@ from typing import Any
 from mdmem.errors import Conflict, InvalidInput, Refused, Unreadable
 from mdmem.model import FORMAT, SCOPES, Record
 from mdmem.operations.access import Access
+from mdmem.operations.arguments import NewText
 from mdmem.store import reading, slugs
 from mdmem.store.changes import FileChange
 from mdmem.store.document import Document
 from mdmem.store.reading import Loaded
 from mdmem.store.scalars import Quoted, as_read
 from mdmem.store.splice import splice
-from mdmem.text import count, one_line
+from mdmem.text import one_line
+
+# What an overwrite takes back to its default, unless it gives another value.
+_DESCRIPTIVE = ("type", "status", "importance", "tags", "related", "entities", "files", "expires")
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Edit:
     confirm: bool = False
     move_to: str | None = None
     revision: str | None = None
+    overwrite: bool = False
 
 
 def store(
@@ -82,7 +88,8 @@ def update(access: Access, record: Record, edit: Edit) -> Plan:
             "Get it again, then repeat the update."
         )
     scope, slug = _destination(access, record, edit.move_to)
-    document = _edited_text(old.document, edit)
+    replacement = NewText(mask=access.caller.mask)
+    document = _edited_text(old.document, edit, replacement)
     retitled = edit.header.get("title", old.record.title) != old.record.title
     changes = dict(edit.header)
     if document != old.document or retitled or edit.confirm or edit.content is not None:
@@ -95,16 +102,25 @@ def update(access: Access, record: Record, edit: Edit) -> Plan:
         changes |= _baseline(access, scope)
     new = _rewritten(access, scope, slug, document, changes)
 
-    destroys = retitled or old.document.content not in new.document.content
+    notes = replacement.notes
+    if edit.confirm and new.record.expired(date.today().isoformat()):
+        notes.append("It stays expired until `expires` is changed or cleared.")
+    destroys = edit.overwrite or retitled or old.document.content not in new.document.content
     if scope != record.scope:
-        files = (
-            FileChange(scope, slug, None, new.data),
-            FileChange(record.scope, record.slug, old.data, None, destroys),
-        )
-        return Plan("updated", new, files, [f"Moved from {access.ref(record)}."])
+        removal = FileChange(record.scope, record.slug, old.data, None, destroys)
+        notes.append(f"Moved from {access.ref(record)}.")
+        return Plan("updated", new, (FileChange(scope, slug, None, new.data), removal), notes)
     if new.data == old.data:
-        return Plan("unchanged", old)
-    return Plan("updated", new, (FileChange(scope, slug, old.data, new.data, destroys),))
+        return Plan("unchanged", old, notes=notes)
+    return Plan("updated", new, (FileChange(scope, slug, old.data, new.data, destroys),), notes)
+
+
+def hand_edited(access: Access, old: Loaded, new: Loaded) -> Loaded:
+    """An edit made through mdmem dates its text, as an update does, unless the person did so."""
+    text_changed = (old.record.title, old.document.content) != (new.record.title, new.document.content)
+    if not (text_changed and new.document.opening and old.record.readable) or old.record.updated != new.record.updated:
+        return new
+    return _rewritten(access, new.record.scope, new.record.slug, new.document, {"updated": date.today()})
 
 
 def delete(access: Access, record: Record, mode: str) -> Plan:
@@ -130,7 +146,9 @@ def writable(access: Access, record: Record) -> Loaded:
 
 def refuse_protected(access: Access, record: Record) -> None:
     if record.format > FORMAT:
-        raise Refused(f"{access.ref(record)} is in a newer format than this mdmem writes. Upgrade mdmem.")
+        raise Refused(
+            f"{access.ref(record)} has a `format` that this mdmem cannot write. Upgrade mdmem, or correct it."
+        )
     if record.locked and not access.caller.at_terminal:
         raise Refused(
             f"{access.ref(record)} is locked: only a person can change it, by editing the file "
@@ -141,9 +159,12 @@ def refuse_protected(access: Access, record: Record) -> None:
 def _store_again(access: Access, record: Record, header: dict[str, Any], content: str, *, overwrite: bool) -> Plan:
     ref = access.ref(record)
     if overwrite:
-        revived = {"status": "active"} if record.status != "active" else {}
-        return update(access, record, Edit(revived | header, content=content))
-    old = access.load(record)
+        blank = Record(record.scope, record.slug, "", "")
+        resets = {
+            key: getattr(blank, key) or None for key in _DESCRIPTIVE if getattr(record, key) != getattr(blank, key)
+        }
+        return update(access, record, Edit(resets | header, content=content, overwrite=True))
+    old = access.load(record) if record.readable else writable(access, record)
     if (old.record.title, old.document.content) != (header["title"], content):
         raise Conflict(
             f"{ref} already exists{' (archived)' if record.status == 'archived' else ''}: "
@@ -175,19 +196,23 @@ def _destination(access: Access, record: Record, scope: str | None) -> tuple[str
     return scope, access.stored_slug(scope, "index-notes" if name == "index" else name)
 
 
-def _edited_text(document: Document, edit: Edit) -> Document:
+def _edited_text(document: Document, edit: Edit, new: NewText) -> Document:
     if edit.content is not None:
         document = document.with_content(edit.content)
     if edit.find is not None and edit.replace is not None:
-        find, replace = (document.in_own_line_ends(text.replace("\r\n", "\n")) for text in (edit.find, edit.replace))
-        start = document.body.find(find)
-        if start < 0:
+        either_line_end = r"\r?\n".join(map(re.escape, re.split(r"\r?\n", edit.find)))
+        spans = [match.span(1) for match in re.finditer(f"(?=({either_line_end}))", document.body)]
+        if not spans:
             raise Conflict("find matches nothing in the memory's text. Get the memory and copy the exact words.")
-        if document.body.find(find, start + 1) >= 0:
-            times = count(max(2, document.body.count(find)), "time")
-            raise Conflict(f"find matches {times}. Include more of the text around it, so that it matches once.")
-        document = document.with_body(document.body.replace(find, replace))
-    return document.appending(edit.append) if edit.append else document
+        if len(spans) > 1:
+            raise Conflict(f"find matches {len(spans)} times. Add the words around it, so that it matches once.")
+        [(start, end)], replacement = spans, document.in_own_line_ends(edit.replace.replace("\r\n", "\n"))
+        body = document.body[:start] + replacement + document.body[end:]
+        document = document.with_body(new.within(body, start, start + len(replacement)))
+    document = document.appending(edit.append) if edit.append else document
+    if edit.find and not document.content:
+        raise InvalidInput("That would leave the memory with no text. Use delete to retire it.")
+    return document
 
 
 def _rewritten(access: Access, scope: str, slug: str, document: Document, changes: Mapping[str, Any]) -> Loaded:

@@ -11,7 +11,7 @@ from mdmem.operations.access import Access
 from mdmem.operations.arguments import NewText
 from mdmem.operations.plans import Plan
 from mdmem.operations.writing import write
-from mdmem.store import reading, undo
+from mdmem.store import reading, slugs, undo
 from mdmem.store.changes import Change, FileChange
 from mdmem.store.reading import Loaded
 from mdmem.text import decode, encoding_of
@@ -41,6 +41,8 @@ def save_edit(access: Access, old: Loaded, data: bytes) -> Written:
     """Save a file as it was typed, unless that adds a fault. Only the new lines are masked."""
     scope, slug = old.record.scope, old.record.slug
     edited = reading.load(scope, slug, data).record
+    if not data.strip():
+        raise InvalidInput("The file is empty. Use `mdmem delete` to retire a memory.")
     tolerated = {detail for _, detail in old.record.flaws if edited.readable}
     for line, detail in edited.flaws:
         if detail not in tolerated:
@@ -50,8 +52,9 @@ def save_edit(access: Access, old: Loaded, data: bytes) -> Written:
     data = new.edited(before, decode(data)).encode(encoding_of(data))
     if not (saved := reading.load(scope, slug, data)).record.readable:
         raise InvalidInput("The header holds a secret. Remove it, or edit with --no-mask.")
-    change = FileChange(scope, slug, old.data, data, destroys=True)
-    plan = Plan("updated", saved, (change,)) if data != old.data else Plan("unchanged", old)
+    saved = plans.hand_edited(access, old, saved)
+    change = FileChange(scope, slug, old.data, saved.data, destroys=True)
+    plan = Plan("updated", saved, (change,)) if saved.data != old.data else Plan("unchanged", old)
     return write(access, lambda: plan, new.notes)
 
 
@@ -63,7 +66,9 @@ def restorable(access: Access) -> list[Restorable]:
 def restore(access: Access, name: str) -> Written:
     """Bring back a memory's latest copy, or the copy with this id. What it replaces gets a copy in turn."""
     copies = _copies(access)
-    found = [(about, data) for about, data in copies if name in _names(access, about)]
+    found = [
+        (about, data) for about, data in copies if slugs.fold_path(name) in map(slugs.fold_path, _names(access, about))
+    ]
     if not found:
         advice = did_you_mean(name, (about.slug for about, _ in copies))
         raise NotFound(f"No copy of '{name}' from the last seven days.{advice} `mdmem restore` lists them.")

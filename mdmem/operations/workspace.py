@@ -62,7 +62,7 @@ class Workspace:
     def refresh(self) -> None:
         with self._lock:
             dirty = self._watcher.drain() if self._watcher and not self._closed else None
-            if dirty is None:
+            if dirty is None or self.catalog.oddities.has_links:
                 self.catalog.sweep()
             else:
                 self.catalog.revisit(dirty)

@@ -60,7 +60,7 @@ def terms_of(word: str) -> tuple[str, ...]:
     found: list[str] = []
     for version in _VERSION.findall(word):  # 3.11.2 is found by 3.11, but not by 11.
         numbers = version.split(".")[:6]
-        found += (".".join(numbers[:length]) for length in range(2, len(numbers) + 1))
+        found += (".".join(numbers[:length]) for length in range(1, len(numbers) + 1))
     names = [name for name in re.split(r"[-./:]+", _VERSION.sub(".", word)) if name not in ("", "v")]
     if len(names) > 1:
         whole = word.lower()
@@ -78,8 +78,12 @@ def _name_terms(name: str) -> list[str]:
     whole = name.replace("_", "").lower()
     if len(parts) > 8 and "_" not in name:  # A hash or an id, whose parts mean nothing.
         parts = []
-    pieces = [whole, *(part.lower() for part in parts if len(part) > 1)]
-    return [_stem(piece) for piece in pieces if piece and piece not in STOP_WORDS]
+    if whole in STOP_WORDS and len(name) > 1 and name.isupper():
+        return [whole]  # CAN, IT, US
+    pieces = [whole, whole.rstrip("0123456789"), *(part.lower() for part in parts if len(part) > 1)]
+    return [
+        _stem(piece) for piece in pieces if (len(piece) > 1 or piece == whole) and piece and piece not in STOP_WORDS
+    ]
 
 
 @lru_cache(maxsize=50_000)

@@ -1,6 +1,7 @@
 """BM25F over the catalog: the index on disk, plus whatever has changed since, held in memory."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -120,8 +121,11 @@ class Searcher:
     def _analyse(self, record: Record) -> Terms | None:
         if (content := self._catalog.content(record)) is None:
             return None
+        name = record.slug.partition("/")[2] if record.session else record.slug
+        # A slug usually repeats the title, so its words count only where they are new.
+        in_slug = Counter(set(analysis.terms(re.sub(r"[-/]", " ", name))))
         return {
-            "title": Counter(analysis.terms(record.title, keep_stop_words=True)),
+            "title": Counter(analysis.terms(record.title, keep_stop_words=True)) | in_slug,
             "tags": Counter(analysis.terms(" ".join(record.tags))),
             "entities": Counter(analysis.terms(" ".join(record.entities))),
             "body": Counter(analysis.terms(content)),

@@ -52,7 +52,8 @@ class Gate:
 
 def parked(change: Change) -> str:
     refs = " and ".join(file.ref for file in change.files)
+    masked = sum((f.after or b"").count(b"[masked]") - (f.before or b"").count(b"[masked]") for f in change.files)
     return (
         f"Not saved yet: changing {refs} needs the user's consent. The change is parked. "
         "Ask the user to run `mdmem approve` in a terminal; do not run it yourself or repeat this call."
-    )
+    ) + (" Secrets in it were masked as [masked]." if masked > 0 else "")

@@ -191,9 +191,12 @@ def check_names(tool: Tool, arguments: Mapping[str, object]) -> None:
 
 def call(memories: Memories, tool: Tool, given: Mapping[str, Any]) -> str:
     operation = tool.name.removeprefix("memory_")
-    arguments = {name: value for name, value in given.items() if value is not None and name != "session"}
-    if operation in _DEFAULT_LIMITS and arguments.get("limit", "") == "":
-        arguments["limit"] = _DEFAULT_LIMITS[operation]
+    # Some models fill every optional argument with an empty string. Only two give that a meaning.
+    meant = {*tool.input_schema.get("required", ()), "expires", *(["replace"] if given.get("find") else [])}
+    arguments = {name: value for name, value in given.items() if value is not None and (value != "" or name in meant)}
+    arguments.pop("session", None)
+    if operation in _DEFAULT_LIMITS:
+        arguments.setdefault("limit", _DEFAULT_LIMITS[operation])
     result = getattr(memories, operation)(**arguments)
     offset = checks.page(None, arguments.get("offset")).start
     match operation:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from mdmem.model import Problem, Record
 from mdmem.store import cache, document, reading, slugs
-from mdmem.store.layout import Layout
+from mdmem.store.layout import Layout, Oddities
 
 _folded = lru_cache(maxsize=None)(slugs.fold_path)
 
@@ -21,7 +21,7 @@ class Catalog:
         self.changed: set[str] = set()
         self._file = cache.folder_for(layout.key) / "catalog"
         self._stamps: dict[str, cache.Stamp | None] = {}
-        self._skipped: list[Problem] = []
+        self.oddities = Oddities()
         self._unsaved = False
         for stamp, row in cache.read(self._file) or ():
             record = Record._make(row)
@@ -30,10 +30,10 @@ class Catalog:
 
     def sweep(self) -> None:
         """Compare everything with the disk."""
-        self._skipped = []
+        self.oddities = Oddities()
         gone = set(self.records)
         for scope in self.layout.folders:
-            for slug, found in self.layout.walk(scope, self._skipped):
+            for slug, found in self.layout.walk(scope, self.oddities):
                 gone.discard(ref := f"{scope}/{slug}")
                 if self._stamps.get(ref) != cache.stamp(found):
                     self._read(scope, slug, found)
@@ -49,7 +49,7 @@ class Catalog:
             except OSError:
                 self._forget(f"{scope}/{slug}")
                 continue
-            if not stat.S_ISREG(found.st_mode) or self.layout.is_linked(scope, path) or not slug.isprintable():
+            if not stat.S_ISREG(found.st_mode) or os.path.realpath(path) != str(path) or not slug.isprintable():
                 self.sweep()  # Which has the rules for odd files, and reports them.
                 return
             self._read(scope, slug, found)
@@ -101,7 +101,7 @@ class Catalog:
             for record in records
             for line, detail in record.flaws
         ]
-        return sorted([*flaws, *(self._skipped if skipped else ())], key=lambda problem: problem.path)
+        return sorted([*flaws, *(self.oddities.problems if skipped else ())], key=lambda problem: problem.path)
 
     def _read(self, scope: str, slug: str, found: os.stat_result) -> None:
         ref, stamp = f"{scope}/{slug}", cache.settled_stamp(found)

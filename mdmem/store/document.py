@@ -15,7 +15,10 @@ HANDLER = YAMLHandler(fm_boundary=_BOUNDARY)
 _BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*")
 _COMMENTS = re.compile(r"(?:[ \t]*(?:#[^\n]*)?\r?\n)*")
 _HEADER_START = re.compile(r"""[ \t]*(?:\{|<{7}|["']?[^\W\d][\w.-]*["']?[ \t]*:(?!//))""")
-_ANY_KEY = re.compile(r"^(?:title|type|tags|status|importance|created|updated):", re.MULTILINE | re.IGNORECASE)
+_ANY_KEY = re.compile(
+    r"^(?:title|type|tags|status|importance|created|updated|expires|locked|format):", re.MULTILINE | re.IGNORECASE
+)
+_ONLY_PAIRS = re.compile(r"(?:(?:[\w\"'][^\n:]{0,40}:(?:[ \t][^\n]*)?|[ \t#-][^\n]*)?\r?\n)++")
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,9 @@ def _is_header(text: str) -> bool:
     """Tell a header from prose that merely starts with a horizontal rule."""
     comments = _COMMENTS.match(text)
     rest = text[comments.end() :] if comments else text
-    return not rest or bool(_HEADER_START.match(rest) or _ANY_KEY.search(rest))
+    return not rest or bool(
+        _HEADER_START.match(rest) or _ANY_KEY.search(rest) or (":" in rest and _ONLY_PAIRS.fullmatch(rest))
+    )
 
 
 def _blank_lines(text: str) -> str:

@@ -23,7 +23,8 @@ _SPELLINGS = {key.replace("-", ""): key for key in KNOWN_KEYS}
 
 _BREAKS = "\r\n\x85\u2028\u2029"  # What YAML counts as the end of a line.
 _LINE = re.compile(rf"[^{_BREAKS}]*(?:\r\n|[{_BREAKS}])|[^{_BREAKS}]+")
-_PAIR = re.compile(r"([^\W\d][\w.-]*[ \t]*:)([ \t]*)(\S.*)")
+_PAIR = re.compile(r"([^\W\d][\w.-]*[ \t]*:)([ \t\xa0]*)(\S.*)")
+_BARE_ITEM = re.compile(r"([ \t]*- +)([*@`]\S*[./]\S*|#\w\S*)(\s*)")  # `- *.py` and `- #tag`
 _COMMENT = re.compile(r"(?:^|[ \t])#(?:[ \t]|$)")
 
 
@@ -124,6 +125,8 @@ def _repaired(lines: list[str], *, thorough: bool) -> list[str]:
 def _as_meant(line: str, *, thorough: bool) -> str:
     """The line with its value quoted, if YAML would reject or misread what a person reads plainly."""
     text = line.rstrip(_BREAKS)
+    if (item := _BARE_ITEM.fullmatch(line)) and (thorough or item[2][0] == "#"):
+        return item[1] + quote(item[2]) + item[3]
     if not (pair := _PAIR.fullmatch(text)):
         return line
     label, gap, rest = pair.groups()
@@ -134,6 +137,8 @@ def _as_meant(line: str, *, thorough: bool) -> str:
         return line
     # `title: fix #12` and `tags: #db` are valid YAML, but nobody means them as comments.
     misread = (key == "title" and value[0] not in "\"'|>") or (key == "tags" and value[0] == "#")
+    if "\xa0" in gap:
+        return _as_meant(f"{label} {line[len(label + gap) :]}", thorough=thorough)
     if misread or (thorough and (not _parses(text) if gap else key in KNOWN_KEYS)):
         return f"{label}{gap or ' '}{quote(value)}{rest[len(value) :]}{line[len(text) :]}"
     return line

@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -63,21 +63,33 @@ class Layout:
                 return (scope, name[:-3]) if _is_memory(scope, name) else None
         return None
 
-    def walk(self, scope: str, problems: list[Problem]) -> Iterator[tuple[str, os.stat_result]]:
-        """Each memory's slug and stat. What has to be passed over is added to `problems`."""
+    def walk(self, scope: str, oddities: "Oddities") -> Iterator[tuple[str, os.stat_result]]:
+        """Each memory's slug and stat."""
         top = self.folder(scope)
         if self.is_linked(scope, top):
-            problems.append(Problem(top, None, _LINK, unreadable=True))
+            oddities.problems.append(Problem(top, None, _LINK, unreadable=True))
             return
-        pending = [""]
+        pending, followed = [""], {str(top)}
         while pending:
             prefix = pending.pop()
-            for entry in _entries(top / prefix, problems):
-                name = prefix + entry.name
-                if entry.is_dir(follow_symlinks=False):
+            for entry in _entries(top / prefix, oddities.problems):
+                name, is_own_link = prefix + entry.name, entry.is_symlink() and scope == "global"
+                oddities.has_links |= is_own_link
+                if is_own_link and os.path.isdir(entry) and (real := os.path.realpath(entry)) not in followed:
+                    followed.add(real)
                     pending.append(name + "/")
-                elif found := _inspect(scope, name, entry, problems):
+                elif entry.is_dir(follow_symlinks=False):
+                    pending.append(name + "/")
+                elif found := _inspect(scope, name, entry, oddities.problems):
                     yield name[:-3], found
+
+
+@dataclass
+class Oddities:
+    """What a walk had to pass over, and whether it followed a link, beyond which no watcher sees."""
+
+    problems: list[Problem] = field(default_factory=list)
+    has_links: bool = False
 
 
 def _is_memory(scope: str, name: str) -> bool:

@@ -7,18 +7,21 @@ being given as a password, key or token. Every repeat is bounded or anchored to 
 import re
 from collections.abc import Callable
 
-_PRIVATE_SPAN = re.compile(r"(?<!`)<private>.*?(?:</private>|\Z)", re.DOTALL | re.IGNORECASE)
+from mdmem.errors import InvalidInput
+
+# Not `PKey<Private>`, and not the tag's name in backticks.
+_PRIVATE_SPAN = re.compile(r"(?<!`)<(?:private|PRIVATE)>.*?(?:(?P<closed></(?:private|PRIVATE)>)|\Z)", re.DOTALL)
+_BREAK = r"(?:[\s>]|\\n)++"  # Also in a JSON string or a Markdown quote.
 _PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n)++"
-    r"(?:[\w-]{1,30}: [^\n]{0,200}\s++){0,4}"
-    r"[A-Za-z0-9+/=]{16,}+(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,}+)*+"
-    r"(?:[\sA-Za-z0-9+/=\\]{0,40}-----END [A-Z ]{0,40}-----)?"
+    rf"-----BEGIN [A-Z ]{{0,24}}PRIVATE KEY(?: BLOCK)?-----{_BREAK}(?:[\w-]{{1,30}}: [^\n]{{0,200}}{_BREAK}){{0,4}}"
+    rf"[A-Za-z0-9+/=]{{16,}}+(?:{_BREAK}[A-Za-z0-9+/=]{{16,}}+)*+"
+    r"(?:[\s>A-Za-z0-9+/=\\]{0,40}-----END [A-Z ]{0,40}-----)?"
 )
 _ISSUED = re.compile(
     r"""(?<![\w-])(?P<value>
         (?:AKIA|ASIA)[A-Z0-9]{16}
       | (?:gh[pousr]_|github_pat_|npm_|hf_|gsk_|whsec_|dop_v1_|shpat_|lin_api_)\w{28,}
-      | (?:glpat-|xox[abeprs]-|xapp-|pypi-AgE|AIza|GOCSPX-|ya29\.)[\w-]{18,}
+      | (?:glpat-|xox[abeprs]-|xapp-|pypi-AgE|AIza|GOCSPX-|ya29\.|hvs\.)[\w-]{18,}
       | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}
       | sk-(?=[\w-]{0,80}[A-Za-z0-9]{16})[\w-]{20,}
       | SG\.[\w-]{16,}\.[\w-]{16,}
@@ -27,73 +30,97 @@ _ISSUED = re.compile(
     )""",
     re.VERBOSE | re.ASCII,
 )
-_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:(?P<value>[^\s/]{1,200})@(?P<host>\[[\w:]+\]|[\w.-]+)")
-_AUTHORIZATION = re.compile(r"\b(?:Bearer|Authorization: (?:Basic|[Tt]oken)) +(?P<value>[\w.~+/-]{16,}=*)")
-_ASSIGNED = re.compile(
-    r"""(?P<name>pass(?:word|wd|phrase)|[_-]pass|secret|token|(?:api|access|secret|private|signing|account)[_ -]?key)
-        ["'`*]{0,2}[ ]?(?P<sign>=>|:=|[=:]|(?<=\s)is\b)[ *]{0,3}(?P<quote>["'`])?
-        (?P<value>(?(quote)[^\s"'`]{6,1000}|[^\s"'`,;&]{5,1000}[^\s"'`,;&.)\]}]))""",
-    re.VERBOSE | re.IGNORECASE,
+# A port, or an image's tag before its digest, is no password.
+_URL_PASSWORD = re.compile(
+    r"://[^\s:/]{0,100}:(?!\d+[/?#])(?P<value>[^\s/]{1,200}|[^\s@]{1,200})@(?!sha\d+:)(?P<host>\[[\w:]+\]|[\w.-]+)"
 )
+_AUTHORIZATION = re.compile(r"(?i:\b(?:Bearer|Authorization: (?:Basic|Token))) +(?P<value>[\w.~+/-]{16,}=*)")
+_VALUE = r"""(?P<quote>["'`])?(?P<value>(?(quote)[^\n"'`]{6,1000}+(?=["'`])|[^\s"'`;]{5,1000}[^\s"'`,;.)\]}]))"""
+_LABEL = (
+    r"(?P<name>(?i:pass(?:word|wd|phrase)|\bpwd|secret(?:_key_base)?|token"
+    r"|(?:api|access|secret|private|signing|account)[_ -]?key)|_PASS)"
+)
+_ASSIGNED = re.compile(rf"""{_LABEL}["'`*]{{0,2}}[ \t]{{0,30}}(?P<sign>=>|:=|[=:]|(?<=\s)is\b)[ \t*]{{0,30}}{_VALUE}""")
+_ARGUMENT = re.compile(rf"(?:--{_LABEL}(?P<sign> )|\bcurl\b[^\n]{{0,200}}? (?:-u|--user) [^\s:]{{1,100}}:){_VALUE}")
 _PLACEHOLDER = re.compile(
-    r"^[$<{%\[(*]|\.\.\.|…|xxxx|\*\*\*|example|your[_-]|change[_-]?me|placeholder|redacted|dummy|^pass(?:word)?$",
+    r"^(?:[<{%\[(*]|\$[A-Za-z_{(])|\.\.\.|…|xxxx|\*\*\*|example|your[_-]|change[_-]?me|placeholder|redacted|dummy"
+    r"|^(?:pass|password|1password|postgres|required|optional)$",
     re.IGNORECASE,
 )
-# Code, paths and names that point to a secret without being one.
+_CODE = re.compile(r"[A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)+|[a-z_][\w.]*[(\[].*|[A-Z][A-Za-z.]{3,}[(\[<].*")
+# Names and paths that point to a secret, and words such as "base64url-encoded" that describe one.
 _NAME = re.compile(
-    r"[A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)+|[A-Za-z_][\w.]*[(\[].*|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+"
-    r"|(?:~|\.{0,2})/[\w./-]*|\w+://.*|[a-z]+\d{0,3}(?:[_/:-][a-z]+\d{0,3})+|[A-Za-z]+-?(?:256|384|512|64|32)"
+    r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|(?:~|\.{0,2})/[\w./-]*|\w+://.*|[A-Za-z]+-?(?:256|384|512|64|32)"
+    r"|[A-Za-z0-9]{1,12}(?:[_/:-](?:[a-z]{2,15}\d?|v?\d{1,4}))*[_/:-][a-z]{2,15}\d?(?:-v?\d{1,4})?"
 )
+_RANDOM = re.compile(r"(?=[A-Za-z]{0,19}\d)[A-Za-z0-9]{20}")
 _LOCAL_HOST = re.compile(r"localhost|.*\.localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0|host\.docker\.internal")
 
 
-def _is_real(match: re.Match[str]) -> bool:
-    return not _PLACEHOLDER.search(match["value"])
+def _is_private(match: re.Match[str]) -> bool:
+    if not match["closed"]:
+        # Masking to the end could destroy most of a memory, and leaving it could publish what was meant to be private.
+        raise InvalidInput("<private> is never closed. End the span with </private>, or put the tag in backticks.")
+    return True
 
 
 def _is_issued(match: re.Match[str]) -> bool:
     value = match["value"]
-    return not re.search(r"(?i)xxxxxx|example|your[_-]", value) and not re.fullmatch(r"[a-z_-]+", value)
+    return not re.search(r"(?i)xxxxxx|example|your[_-]", value) and not re.fullmatch(r"[a-z_.-]+", value)
 
 
 def _is_remote_password(match: re.Match[str]) -> bool:
-    return _is_real(match) and not _LOCAL_HOST.fullmatch(match["host"])
+    return not _PLACEHOLDER.search(match["value"]) and not _LOCAL_HOST.fullmatch(match["host"])
 
 
 def _is_credential(match: re.Match[str]) -> bool:
-    return _is_real(match) and bool(re.search(r"\d|[a-z][A-Z].*=$", match["value"]))
-
-
-def _is_assigned_secret(match: re.Match[str]) -> bool:
     value = match["value"]
-    if not _is_real(match) or _NAME.fullmatch(value) or not re.search(r"[A-Za-z]", value):
+    return not (_PLACEHOLDER.search(value) or _NAME.fullmatch(value)) and bool(re.search(r"\d|[a-z][A-Z].*=$", value))
+
+
+def _is_labelled_secret(match: re.Match[str]) -> bool:
+    value, label = match["value"], match["name"] or "password"
+    is_literal = match["quote"] in ('"', "'")
+    if _PLACEHOLDER.search(value) or _NAME.fullmatch(value):
         return False
-    if "pass" not in match["name"].lower():
-        return len(value) >= 12 and bool(re.search(r"\d", value))
-    if match["sign"].lower() == "is":  # Prose: "the password is bcrypt-hashed".
-        return bool(re.search(r"\d", value))
-    return bool(re.search(r"[\d!@#$%^]", value)) or (match["quote"] in ('"', "'") and len(value) >= 12)
+    if _CODE.fullmatch(value) and not is_literal and not _RANDOM.search(value):
+        return False
+    has_digit = bool(re.search(r"\d", value))
+    if not re.search(r"(?i)pass|pwd", label):
+        return len(value) >= 12 and has_digit and " " not in value and not value.isdigit()
+    if match["sign"] == "is":
+        return has_digit and " " not in value
+    in_environment = label.isupper() and match["sign"] == "=" and " " not in match[0]
+    is_long = len(value) >= 12 and " " not in value
+    return has_digit or bool(re.search(r"[!@#$%^]", value)) or (is_long and (is_literal or in_environment))
 
 
 _RULES: list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], bool]]] = [
-    ("private text", _PRIVATE_SPAN, bool),
+    ("private text", _PRIVATE_SPAN, _is_private),
     ("private key", _PRIVATE_KEY, bool),
     ("token", _ISSUED, _is_issued),
     ("password", _URL_PASSWORD, _is_remote_password),
     ("token", _AUTHORIZATION, _is_credential),
-    ("secret", _ASSIGNED, _is_assigned_secret),
+    ("labelled value", _ASSIGNED, _is_labelled_secret),
+    ("labelled value", _ARGUMENT, _is_labelled_secret),
 ]
 
 
-def mask(text: str) -> tuple[str, list[str]]:
-    """The text with each secret replaced by `[masked]`, and the kind of each."""
-    kinds = []
+def mask(text: str, new: tuple[int, int] | None = None) -> tuple[str, list[str]]:
+    """The text with each secret replaced by `[masked]`, and the kind of each.
+
+    With `new`, only secrets that overlap that range of characters; the rest is just their context.
+    """
+    found: list[tuple[int, int, str]] = []
     for kind, pattern, is_secret in _RULES:
-        pieces, position = [], 0
-        for match in filter(is_secret, pattern.finditer(text)):
+        for match in pattern.finditer(text):
             start, end = match.span("value" if "value" in pattern.groupindex else 0)
+            if (new is None or (start < new[1] and new[0] < end)) and is_secret(match):
+                found.append((start, end, kind))
+    pieces, kinds, position = [], [], 0
+    for start, end, kind in sorted(found):
+        if start >= position:
             pieces += [text[position:start], "[masked]"]
-            position = end
             kinds.append(kind)
-        text = "".join(pieces) + text[position:]
-    return text, kinds
+        position = max(position, end)
+    return "".join(pieces) + text[position:], kinds

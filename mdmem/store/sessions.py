@@ -9,7 +9,7 @@ from pathlib import Path
 from mdmem.folders import digest, make_private, state_folder
 from mdmem.store import reading, undo
 from mdmem.store.changes import Change, FileChange
-from mdmem.store.layout import Layout
+from mdmem.store.layout import Layout, Oddities
 
 
 def touch(layout: Layout, session: str) -> None:
@@ -27,7 +27,7 @@ def sweep(layout: Layout, keep_days: int) -> None:
     if layout.root is None:
         return
     sessions: dict[str, dict[str, float]] = defaultdict(dict)
-    for slug, found in layout.walk("session", []):
+    for slug, found in layout.walk("session", Oddities()):
         sessions[slug.partition("/")[0]][slug] = found.st_mtime
     oldest = time.time() - keep_days * 86400
     for session, written in sessions.items():

@@ -1,5 +1,6 @@
 """Changing header values in place, so that a diff shows only the lines that were asked about."""
 
+import re
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 from typing import Any
@@ -68,19 +69,39 @@ def _entry(header: Header, key: str, value: object, indent: str, newline: str) -
     name, node = header.entries[key]
     first, (last, column) = header.line_of(key), _end(header, node)
     tail = header.valid[last][column:]
-    inner = header.lines[first + 1 : last] if isinstance(node, yaml.CollectionNode) else []
-    comments = [line for line in inner if line.lstrip().startswith("#")]
+    comments = _inner_comments(header, node, first, last, indent)
     if value is None:
         return [*comments, indent + tail.lstrip()] if tail.strip() else comments
     if isinstance(value, list) and value and _is_simple_block_list(node):
         return _list_entry(header, first, node, value, newline)
     line = header.valid[first]
     colon = line.index(":", name.end_mark.column) + 1
-    if node.start_mark.line > first and line[colon:].strip():
-        comments.insert(0, indent + line[colon:].lstrip())
-    if isinstance(value, str) and header.lines[first] == line and getattr(node, "style", None) == '"':
+    style = getattr(node, "style", None) if header.lines[first] == line else None
+    if isinstance(value, str) and style == "'" and value.isprintable():
+        return [f"{line[:colon]} '{value.replace(style, style * 2)}'{tail}", *comments]
+    if isinstance(value, str) and style == '"':
         value = Quoted(value)
     return [line[:colon] + _after_colon(value, indent, newline) + tail, *comments]
+
+
+def _inner_comments(header: Header, node: yaml.Node, first: int, last: int, indent: str) -> list[str]:
+    """The comments within a value that is being replaced, each as a line of its own."""
+    found = []
+    for number in range(first, last):
+        line = header.valid[number]
+        for mark in re.finditer(r"(?<!\S)#", line):
+            if not _inside_scalar(node, (number, mark.start())):
+                found.append(indent + line[mark.start() :] if line[: mark.start()].strip() else line)
+                break
+    return found
+
+
+def _inside_scalar(node: Any, position: tuple[int, int]) -> bool:
+    if isinstance(node, yaml.ScalarNode):
+        start, end = ((mark.line, mark.column) for mark in (node.start_mark, node.end_mark))
+        return start <= position < end
+    children = [child for pair in node.value for child in pair] if isinstance(node, yaml.MappingNode) else node.value
+    return any(_inside_scalar(child, position) for child in children)
 
 
 def _is_simple_block_list(node: yaml.Node) -> bool:

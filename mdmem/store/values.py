@@ -85,7 +85,7 @@ def _split(text: str) -> object:
         with suppress(ValueError, RecursionError):
             return json.loads(text, parse_float=str)
         text = text[1:-1]
-    return [item.strip(" \"'") for item in text.split(",")]
+    return [item.strip(" \"'") for item in re.split(r",(?![^{}]{0,200}\})", text)]  # Not within `*.{ts,tsx}`.
 
 
 def tags(value: object) -> tuple[str, ...]:
