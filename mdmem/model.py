@@ -65,11 +65,19 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """One reason to doubt a memory."""
+    """One reason to doubt a memory. `detail` says it all in words.
+
+    `said` is the memory's own sentence, at `line` of its file. `now` is the new value, place or name,
+    and `commit` the one that made the change.
+    """
 
     kind: str
     reference: str | None
     detail: str
+    said: str | None = None
+    line: int | None = None
+    now: str | None = None
+    commit: str | None = None
 
 
 @dataclass(frozen=True)
@@ -150,6 +158,15 @@ class Checked(Judged):
 
 
 @dataclass(frozen=True)
+class CheckedPassage:
+    path: Path
+    first_line: int
+    last_line: int
+    freshness: str
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
 class SearchResult:
     results: list[Hit]
     total: int
@@ -168,6 +185,11 @@ class CheckReport:
     head: str | None
     memories: list[Checked]
     problems: list[Problem]
+    passages: list[CheckedPassage]
+
+    @property
+    def checked(self) -> list[Checked | CheckedPassage]:
+        return [*self.memories, *self.passages]
 
 
 @dataclass(frozen=True)

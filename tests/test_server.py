@@ -69,9 +69,9 @@ async def test_tool_arguments_are_those_of_the_library(connect):
     async with connect() as client:
         for tool in (await client.list_tools()).tools:
             method = getattr(Memories, tool.name.removeprefix("memory_"))
-            assert tool.input_schema["properties"].keys() - {"session"} == signature(method).parameters.keys() - {
-                "self"
-            }
+            not_for_agents = {"self", *(["files", "staged", "base"] if tool.name == "memory_check" else [])}
+            expected = signature(method).parameters.keys() - not_for_agents
+            assert tool.input_schema["properties"].keys() == expected | {"session"}
 
 
 async def test_all_eight_tools(repo, connect):

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mdmem import __version__
-from mdmem.cli import demo, hosts, read, settings, upkeep, write
+from mdmem.cli import check, demo, hosts, read, settings, upkeep, write
 from mdmem.cli.output import print_json
 from mdmem.errors import MdmemError, storage_errors
 from mdmem.text import printable
@@ -48,7 +48,7 @@ def main(project: str | None, session: str | None) -> None:
             stream.reconfigure(errors="backslashreplace")  # A legacy code page must not stop the output.
 
 
-for module in (read, write, upkeep, settings, hosts, demo):
+for module in (read, write, check, upkeep, settings, hosts, demo):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)

@@ -52,17 +52,19 @@ def demo() -> None:
         _step(f"3. A later session asks: {question}")
         click.echo(render.hits(memories.search(question)))
 
-        _step("4. A commit edits shop/billing.py and moves shop/auth.py.")
-        _write(
-            root,
-            {"shop/billing.py": _CODE["shop/billing.py"] + "\n\ndef vat(amount):\n    return amount * 0.2\n"},
-        )
-        (root / "shop/auth.py").rename(root / "shop/sessions.py")
-        _commit(git, "Add VAT and rename the session module")
+        _step("4. A commit edits both Python files. Only one of the edits makes a memory wrong.")
+        vat = "\n\ndef vat(amount):\n    return amount * 0.2\n"
+        _write(root, {"shop/billing.py": _CODE["shop/billing.py"] + vat})
+        _write(root, {"shop/auth.py": _CODE["shop/auth.py"].replace("3600", "900")})
+        _commit(git, "Add VAT and shorten sessions")
         click.echo(render.report(memories.check()))
 
         _step("5. The same question now comes with a warning.")
         click.echo(render.hits(memories.search(question)))
+
+        _step("6. The evidence is enough to repair it in one step.")
+        click.echo(render.written(memories.update("sessions", find="3600", replace="900")))
+        click.echo(render.report(memories.check()))
     _step("Nothing was kept. To connect an agent: mdmem install claude-code")
 
 

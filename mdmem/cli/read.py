@@ -78,22 +78,6 @@ def scan(access: Access, as_json: bool) -> None:
     report(memories_for(access).scan(), as_json, render.overview)
 
 
-@click.command(epilog="Example: mdmem check --scope project")
-@options.slug(required=False)
-@click.option("--slug", "slug_option", hidden=True)
-@options.scope
-@options.with_store
-def check(access: Access, as_json: bool, slug: str | None, slug_option: str | None, scope: str | None) -> None:
-    """Find memories that the code has made wrong.
-
-    Exits with 1 if a memory is broken or unreadable.
-    """
-    result = memories_for(access).check(slug or slug_option, scope)
-    report(result, as_json, render.report)
-    if any(m.freshness == "broken" for m in result.memories) or any(p.unreadable for p in result.problems):
-        raise SystemExit(1)
-
-
 @click.command(epilog="Example: mdmem brief --session 7d21f0c4")
 @options.with_store
 def brief(access: Access, as_json: bool) -> None:

@@ -5,8 +5,11 @@ import shutil
 import subprocess
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
+
+from mdmem.folders import STORE
 
 # Set when mdmem is run from a git hook; they would point git at that hook's repository.
 _INHERITED = (
@@ -25,16 +28,22 @@ class Git:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def run(self, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    def start(self, *arguments: str, index: str | None = None) -> Any:
+        """The running process, or None."""
         if not shutil.which("git") or not any((up / ".git").exists() for up in (self.root, *self.root.parents)):
             return None
         import git  # Takes a tenth of a second, and fails without a git program.
 
+        environment = _ENVIRONMENT | ({"GIT_INDEX_FILE": index} if index else {})
         # GitPython's `Repo` objects fail on SHA-256 and reftable repositories, and between threads.
         with _own_repository():
-            running = git.Git(self.root).execute(
-                ["git", *_OPTIONS, *arguments], istream=subprocess.PIPE, as_process=True, env=_ENVIRONMENT
+            return git.Git(self.root).execute(
+                ["git", *_OPTIONS, *arguments], istream=subprocess.PIPE, as_process=True, env=environment
             )
+
+    def run(self, *arguments: str, stdin: bytes = b"", index: str | None = None) -> bytes | None:
+        if (running := self.start(*arguments, index=index)) is None:
+            return None
         output: bytes = running.communicate(stdin)[0]
         return output if running.returncode == 0 else None
 
@@ -42,13 +51,20 @@ class Git:
         output = self.run(*arguments)
         return None if output is None else os.fsdecode(output).strip()
 
-    def names(self, *arguments: str) -> list[str] | None:
+    def names(self, *arguments: str, stdin: bytes = b"", index: str | None = None) -> list[str] | None:
         """The output of a command that was given `-z`."""
-        output = self.run(*arguments)
+        output = self.run(*arguments, stdin=stdin, index=index)
         return None if output is None else os.fsdecode(output).split("\0")[:-1]
 
-    def head(self) -> str | None:
-        return self.text("rev-parse", "--verify", "--quiet", "HEAD^{commit}")
+    def commit(self, revision: str) -> str | None:
+        return self.text("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def state_files(self) -> list[str]:
+        """The files that change when HEAD, or what history is at hand, does."""
+        branch = self.text("symbolic-ref", "--quiet", "HEAD") or "HEAD"
+        names = ("HEAD", branch, "packed-refs", "reftable/tables.list", "shallow")
+        found = self.text("rev-parse", *(word for name in names for word in ("--git-path", name)))
+        return [os.path.join(self.root, line) for line in (found or "").splitlines()]
 
     def commits_behind(self, commit: str) -> int | None:
         """How many commits HEAD has gained since, or None if the commit is not one of its ancestors."""
@@ -56,22 +72,80 @@ class Git:
         ours, theirs = map(int, counts.split()) if counts else (1, 0)
         return None if ours else theirs
 
-    def paths_at(self, commit: str) -> list[str] | None:
-        return self.names("ls-tree", "-r", "-t", "-z", "--name-only", commit)
+    def branch_with(self, commit: str) -> str | None:
+        found = self.text("for-each-ref", "--count=1", "--format=%(refname:short)", "--contains", commit, "refs/heads")
+        return found or None
+
+    def entries(self, commit: str) -> dict[str, str | None] | None:
+        """Each file's blob id at a commit. Links and submodules have none."""
+        lines = self.names("ls-tree", "-r", "-z", commit)
+        return None if lines is None else _entries(lines, blob_column=2)
+
+    def staged_entries(self) -> dict[str, str | None] | None:
+        # During `git commit -a` or `git commit FILE`, what is about to be committed is in a temporary index.
+        index = os.environ.get("GIT_INDEX_FILE")
+        lines = self.names("ls-files", "--stage", "-z", index=index and os.path.abspath(index))
+        return None if lines is None else _entries(lines, blob_column=1)
+
+    def working_files(self) -> tuple[list[str], dict[str, str]] | None:
+        """Tracked and unignored files; and the blob ids of those that a sparse checkout leaves out."""
+        lines = self.names("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--", f":!{STORE}")
+        if lines is None:
+            return None
+        sparse = [line[2:] for line in lines if line[0] == "S"]
+        staged = (self.staged_entries() or {}) if sparse else {}
+        return [line[2:].rstrip("/") for line in lines], {path: staged.get(path) or "" for path in sparse}
 
     def ignore_rule(self, path: Path) -> str | None:
         """The file and line of the rule that makes git ignore a path."""
-        found = self.run("check-ignore", "--verbose", "-z", "--stdin", stdin=os.fsencode(path) + b"\0")
-        if not found:
-            return None
-        source, line, pattern = os.fsdecode(found).split("\0")[:3]
-        return None if pattern.startswith("!") else f"{source}:{line}"
+        found = self.names("check-ignore", "--verbose", "-z", "--stdin", stdin=os.fsencode(path) + b"\0")
+        return f"{found[0]}:{found[1]}" if found and not found[2].startswith("!") else None
 
     def uncommitted(self, folder: Path) -> list[str] | None:
         """Files in the folder that are new, changed, deleted or ignored."""
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
         lines = self.names("--literal-pathspecs", "status", *options, "--", str(folder))
         return None if lines is None else [line[3:] for line in lines]
+
+
+class Objects:
+    """Reads any number of blobs through one git process."""
+
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._running: Any = None
+
+    def read(self, name: str, limit: int) -> bytes | None:
+        """`name` is a blob id or `commit:./path`. None if there is no such blob, or it is over the limit."""
+        self._running = self._running or self._git.start("cat-file", "--batch")
+        if self._running is None or "\n" in name:
+            return None
+        try:
+            self._running.stdin.write(os.fsencode(name) + b"\n")
+            self._running.stdin.flush()
+        except OSError:
+            self.close()
+            return None
+        kind, size = [b"", b"", *self._running.stdout.readline().split()][-2:]
+        if not size.isdigit():
+            return None
+        if int(size) > limit:
+            self.close()  # Cheaper than reading it through.
+            return None
+        data: bytes = self._running.stdout.read(int(size) + 1)[:-1]
+        return data if kind == b"blob" else None
+
+    def close(self) -> None:
+        if running := self._running:
+            self._running = None
+            running.kill()
+            with suppress(OSError):
+                running.communicate()
+
+
+def _entries(lines: list[str], blob_column: int) -> dict[str, str | None]:
+    rows = (line.partition("\t") for line in lines)
+    return {path: about.split()[blob_column] if about.startswith("100") else None for about, _, path in rows}
 
 
 @contextmanager

@@ -6,7 +6,6 @@ from datetime import date
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
-from mdmem.freshness.verdicts import named_paths
 from mdmem.model import STATUSES, Record
 from mdmem.operations import arguments
 from mdmem.operations.access import Access
@@ -67,8 +66,16 @@ class Filters:
         return [f"Hidden by filters: {reasons}."] if reasons else []
 
     def _is_about(self, record: Record, files: Iterable[str]) -> bool:
+        from mdmem.freshness.anchors import anchored_files
+        from mdmem.freshness.claims.mentions import Claims
+
         root = self._access.workspace.layout.root
-        named = named_paths(record, self._access.workspace.catalog.content(record) or "")
+        named = [*record.files, *anchored_files(record)]
+        if not record.anchors:
+            named += (
+                m.text for m in Claims.of(record.title, self._access.workspace.catalog.content(record) or "").paths
+            )
+        named = [path.removeprefix("**/").rstrip("/") for path in named]
         wanted = [path.removeprefix(f"{root}/").removeprefix("./").rstrip("/") for path in files]
         return any(_covers(a, b) or _covers(b, a) for a in wanted for b in named)
 

@@ -1,12 +1,12 @@
 """The library: one method for each operation."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from mdmem.errors import InvalidInput, storage_errors
 from mdmem.folders import find_root
 from mdmem.model import SCOPES, CheckReport, Listing, Memory, Overview, SearchResult, Written
-from mdmem.operations import arguments, briefing, plans, queries
+from mdmem.operations import arguments, briefing, checking, plans, queries
 from mdmem.operations.access import Access, Caller
 from mdmem.operations.arguments import Day, Names, NewText
 from mdmem.operations.filters import Filters
@@ -165,11 +165,31 @@ class Memories:
         with self._access.workspace.current():
             return queries.scan(self._access)
 
-    def check(self, slug: str | None = None, scope: str | None = None) -> CheckReport:
-        """The freshness of one memory or of all but the archived, and the files that cannot be read."""
-        with self._access.workspace.current():
-            named = self._access.find(slug, scope) if slug else None
-            return queries.check(self._access, arguments.scope(scope), named)
+    def check(
+        self,
+        slug: str | None = None,
+        scope: str | None = None,
+        *,
+        files: Iterable[str | os.PathLike[str]] = (),
+        staged: bool = False,
+        base: str | None = None,
+    ) -> CheckReport:
+        """The freshness of one memory or of all but the archived, and the files that cannot be read.
+
+        With `files`, of those tracked Markdown files' passages instead. `staged` compares with git's index
+        rather than the working tree. `base` reports only what has broken since HEAD left that revision.
+        """
+        access = self._access
+        against = checking.Against(bool(staged), arguments.optional("base", base, values.line))
+        paths = [os.fspath(path) for path in ([files] if isinstance(files, str | os.PathLike) else files)]
+        if paths and (slug or scope):
+            raise InvalidInput("Check either files or memories: a slug or scope cannot go with files.")
+        with access.workspace.current():
+            if paths:
+                return checking.documents(access, paths, against)
+            return checking.memories(
+                access, arguments.scope(scope), access.find(slug, scope) if slug else None, against
+            )
 
     def brief(self) -> str:
         """The briefing that hosts are given at the start of a session and after compaction."""

@@ -14,7 +14,7 @@ from mdmem.store import reading, slugs
 from mdmem.store.changes import FileChange
 from mdmem.store.document import Document
 from mdmem.store.reading import Loaded
-from mdmem.store.scalars import Quoted, as_read
+from mdmem.store.scalars import Block, Quoted, as_read
 from mdmem.store.splice import splice
 from mdmem.text import one_line
 
@@ -75,9 +75,8 @@ def store(
         **header,
     }
     new_slug = access.stored_slug(scope, slugs.for_new_file(name))
-    draft = _rewritten(access, scope, new_slug, Document().with_content(content), fields)
-    new = _rewritten(access, scope, new_slug, draft.document, _baseline(access, scope))
-    return Plan("stored", new, (FileChange(scope, new_slug, None, new.data),))
+    new, notes = _anchored(access, _rewritten(access, scope, new_slug, Document().with_content(content), fields), None)
+    return Plan("stored", new, (FileChange(scope, new_slug, None, new.data),), notes)
 
 
 def update(access: Access, record: Record, edit: Edit) -> Plan:
@@ -98,11 +97,11 @@ def update(access: Access, record: Record, edit: Edit) -> Plan:
         changes.setdefault("status", "active")
     if scope != record.scope:
         changes["scope"] = _scope_label(access, scope)
-    if edit.confirm or edit.content is not None or (scope == "global") != (record.scope == "global"):
-        changes |= _baseline(access, scope)
-    new = _rewritten(access, scope, slug, document, changes)
-
-    notes = replacement.notes
+    new, notes = _rewritten(access, scope, slug, document, changes), replacement.notes
+    anew = edit.confirm or edit.content is not None or (scope == "global") != (record.scope == "global")
+    if anew or "updated" in changes or new.record.files != old.record.files:
+        new, anchor_notes = _anchored(access, new, old, anew=anew)
+        notes += anchor_notes
     if edit.confirm and new.record.expired(date.today().isoformat()):
         notes.append("It stays expired until `expires` is changed or cleared.")
     destroys = edit.overwrite or retitled or old.document.content not in new.document.content
@@ -120,7 +119,8 @@ def hand_edited(access: Access, old: Loaded, new: Loaded) -> Loaded:
     text_changed = (old.record.title, old.document.content) != (new.record.title, new.document.content)
     if not (text_changed and new.document.opening and old.record.readable) or old.record.updated != new.record.updated:
         return new
-    return _rewritten(access, new.record.scope, new.record.slug, new.document, {"updated": date.today()})
+    dated = _rewritten(access, new.record.scope, new.record.slug, new.document, {"updated": date.today()})
+    return _anchored(access, dated, old, anew=False)[0] if new.record.anchors is not None else dated
 
 
 def delete(access: Access, record: Record, mode: str) -> Plan:
@@ -227,10 +227,25 @@ def _rewritten(access: Access, scope: str, slug: str, document: Document, change
     return new
 
 
-def _baseline(access: Access, scope: str) -> dict[str, Any]:
-    git = access.workspace.judge.git
-    head = git.head() if git and scope != "global" else None
-    return {"git-hash": head and Quoted(head)}
+def _anchored(access: Access, new: Loaded, old: Loaded | None, *, anew: bool = True) -> tuple[Loaded, list[str]]:
+    """The memory with the baseline that it will be checked against."""
+    from mdmem.freshness import anchoring  # Slow to import, and only a write of text needs it.
+    from mdmem.freshness.baselines import Subject
+
+    judge, record = access.workspace.judge, new.record
+    changes: dict[str, Any] = {"git-hash": None, "anchors": None} if anew else {}
+    notes: list[str] = []
+    if record.scope != "global":
+        subject = Subject(record, new.document)
+        before = Subject(old.record, old.document) if old and old.record.scope != "global" else None
+        with judge.survey() as survey:
+            if anew or before is None:
+                changes["git-hash"] = (head := judge.head()) and Quoted(head)
+                anchors, notes = anchoring.anew(survey, subject, before)
+            else:
+                anchors, notes = anchoring.extended(survey, subject, before)
+        changes["anchors"] = None if anchors is None else Block(anchors)
+    return _rewritten(access, record.scope, record.slug, new.document, changes), notes
 
 
 def _scope_label(access: Access, scope: str) -> str:

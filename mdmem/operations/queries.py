@@ -1,17 +1,15 @@
-"""The operations that read many memories: search, list, check and scan."""
+"""The operations that read many memories: search, list and scan."""
 
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date
-from functools import cache
 
 from mdmem.errors import InvalidInput
+from mdmem.freshness.verdicts import Verdict
 from mdmem.model import (
     LEVELS,
     MAX_QUERY_CHARS,
     SCOPES,
-    Checked,
-    CheckReport,
     Hit,
     Listing,
     Overview,
@@ -27,6 +25,7 @@ from mdmem.operations.writing import ignored_store_notes
 from mdmem.store import pending
 from mdmem.text import count
 
+_BROKEN_WEIGHT = 0.6  # Below its fresh equals, but still found, so that it gets repaired.
 SORTS = ("importance", "updated", "slug")
 
 
@@ -44,16 +43,33 @@ def search(access: Access, query: str, filters: Filters, page: slice) -> SearchR
     else:
         scores, rarity = {}, {}
         matches = _sorted(filter(filters.admits, records.values()), "importance")
-    shown = matches[page]
     hits = [
         Hit(
             **access.summary(record, verdict),
-            score=round(scores.get(record.ref, 0.0), 4),
+            score=round(score, 4),
             snippet=snippets.best_passage(workspace.catalog.content(record) or "", rarity),
         )
-        for record, verdict in zip(shown, workspace.judge.verdicts(shown), strict=True)
+        for score, record, verdict in _demoting_broken(access, matches, scores, page)
     ]
     return SearchResult(hits, len(matches), filters.notes)
+
+
+def _demoting_broken(
+    access: Access, ranked: list[Record], scores: dict[str, float], page: slice
+) -> list[tuple[float, Record, Verdict]]:
+    """Judges only as far down the ranking as could still reach the page."""
+    wanted = len(ranked) if page.stop is None else page.stop
+    judged: list[tuple[float, Record, Verdict]] = []
+    while len(judged) < len(ranked):
+        next_score = scores.get(ranked[len(judged)].ref, 0.0)
+        settled = sum(score >= next_score and (score > 0 or v.freshness != "broken") for score, _, v in judged)
+        if settled >= wanted:
+            break
+        batch = ranked[len(judged) : len(judged) + max(wanted - settled, len(judged) // 2)]
+        for record, verdict in zip(batch, access.workspace.judge.verdicts(batch), strict=True):
+            weight = _BROKEN_WEIGHT if verdict.freshness == "broken" else 1
+            judged.append((scores.get(record.ref, 0.0) * weight, record, verdict))
+    return sorted(judged, key=lambda each: (-each[0], each[2].freshness == "broken"))[page]
 
 
 def listing(access: Access, filters: Filters, sort: str, page: slice) -> Listing:
@@ -65,23 +81,6 @@ def listing(access: Access, filters: Filters, sort: str, page: slice) -> Listing
     if len(unreadable) > 3:
         unreadable[3:] = [f"And {len(unreadable) - 3} more; check lists them."]
     return Listing(rows, len(matches), filters.notes + unreadable)
-
-
-def check(access: Access, scope: str | None, named: Record | None) -> CheckReport:
-    workspace = access.workspace
-    git = workspace.judge.git
-    if named:
-        records, problems = [named], workspace.catalog.problems([named], skipped=False)
-    else:
-        records = _sorted((r for r in access.visible(scope) if r.status != "archived"), "slug")
-        problems = access.problems(scope) + workspace.settings.problems
-    head = git.head() if git else None
-    behind = cache(lambda commit: git.commits_behind(commit) if git and head and commit else None)
-    checked = [
-        Checked(**access.judged(record, verdict), commits_behind=behind(record.git_hash))
-        for record, verdict in zip(records, workspace.judge.verdicts(records), strict=True)
-    ]
-    return CheckReport(head, checked, problems)
 
 
 def scan(access: Access) -> Overview:

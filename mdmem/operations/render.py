@@ -3,7 +3,9 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
+from mdmem.freshness.verdicts import LEVEL_OF
 from mdmem.model import LEVELS, CheckReport, Judged, Listing, Memory, Overview, SearchResult, Summary, Written
 from mdmem.store.scalars import inline
 from mdmem.text import count, one_line, printable
@@ -78,23 +80,42 @@ def condition(row: Summary) -> str:
     return f"{'archived, ' if row.status == 'archived' else ''}{row.freshness}{why}"
 
 
-def report(result: CheckReport, size: int = UNBOUNDED) -> str:
-    levels = Counter(checked.freshness for checked in result.memories)
+def summary(result: CheckReport) -> str:
+    levels = Counter(checked.freshness for checked in result.checked)
+    what = count(len(result.passages), "passage") if result.passages else count(len(result.memories), "memory")
     at = f" at {result.head[:10]}" if result.head else ""
-    summary = f"Checked {count(len(result.memories), 'memory')}{at}{': ' if levels else ''}{_levels(levels)}."
+    return f"Checked {what}{at}{': ' if levels else ''}{_levels(levels)}."
+
+
+def passages(result: CheckReport) -> str:
+    """As compilers do, so that an editor can jump to the line."""
+    lines = []
+    for passage in result.passages:
+        path = passage.path.relative_to(Path.cwd()) if passage.path.is_relative_to(Path.cwd()) else passage.path
+        for finding in passage.findings:
+            if finding.kind != "no-baseline":
+                lines.append(f"{path}:{finding.line}: {LEVEL_OF[finding.kind]}: {one_line(finding.detail, 400)}")
+                lines.append(f"    {finding.said}")
+    lines.append(summary(result) if result.passages else "No passage refers to code that mdmem can check.")
+    if any(passage.freshness == "unknown" for passage in result.passages):
+        lines.append("This clone's history is too short to date the unknown ones: run `git fetch --unshallow`.")
+    return "\n".join(lines)
+
+
+def report(result: CheckReport, size: int = UNBOUNDED) -> str:
     doubtful = [each for each in result.memories if each.freshness != "fresh" or len(result.memories) == 1]
     entries = []
     for checked in sorted(doubtful, key=lambda each: LEVELS.index(each.freshness)):
         age = f" (written {count(checked.commits_behind, 'commit')} ago)" if checked.commits_behind else ""
         line = f"{_ref(checked)}: {checked.freshness}{age}"
-        entries.append("\n".join([line, *_findings(checked, None if size == UNBOUNDED else 12)]))
+        entries.append("\n".join([line, *_findings(checked, None if size == UNBOUNDED else 12, quoting=True)]))
     entries += [one_line(str(problem), 600) for problem in result.problems]
     shown = _fitting(entries, size)
     if len(shown) < len(entries):
         shown.append(f"{len(entries) - len(shown)} more not shown: check one scope or slug, or run `mdmem check`.")
-    if levels.keys() & {"broken", "changed", "old"}:
+    if any(checked.freshness in ("broken", "changed", "old") for checked in doubtful):
         shown.append("Correct each with update, confirm it if it still holds, or archive it.")
-    return "\n".join([summary, *shown])
+    return "\n".join([summary(result), *shown])
 
 
 def overview(result: Overview) -> str:
@@ -127,8 +148,11 @@ def _row(row: Summary) -> str:
     return f"{_ref(row)}: {one_line(row.title, 200)}{f' ({one_line(about, 160)})' if about else ''}"
 
 
-def _findings(found: Judged, most: int | None) -> list[str]:
-    lines = [f"  ! {one_line(finding.detail, 400)}" for finding in found.findings[:most]]
+def _findings(found: Judged, most: int | None, *, quoting: bool = False) -> list[str]:
+    lines = [
+        f"  ! {one_line(finding.detail, 400)}" + (f"\n    it says: {finding.said}" if quoting and finding.said else "")
+        for finding in found.findings[:most]
+    ]
     more = len(found.findings) - len(lines)
     return [*lines, f"  ! and {more} more"] if more else lines
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from mdmem import settings
 from mdmem.errors import MdmemError, storage_errors
-from mdmem.freshness.verdicts import Judge
+from mdmem.freshness.judge import Judge
 from mdmem.store import sessions
 from mdmem.store.catalog import Catalog
 from mdmem.store.changes import Change
@@ -57,7 +57,7 @@ class Workspace:
             self.refresh()
             yield
             if not self._watcher:
-                self._save_catalog()
+                self._save_caches()
 
     def refresh(self) -> None:
         with self._lock:
@@ -121,7 +121,7 @@ class Workspace:
                 with self.current():
                     due = not busy and self._open_searcher().unsaved
                     if not busy:
-                        self._save_catalog()
+                        self._save_caches()
                 if due:
                     self._save_index()
             except Exception:  # noqa: BLE001  (The thread must outlive any one failure.)
@@ -143,8 +143,8 @@ class Workspace:
                 self._searcher.follow(changed)
             self._announce(changed)
 
-    def _save_catalog(self) -> None:
-        if time.monotonic() - self._saved_at > _SAVE_SECONDS and self.catalog.save():
+    def _save_caches(self) -> None:
+        if time.monotonic() - self._saved_at > _SAVE_SECONDS and self.catalog.save() | self.judge.save():
             self._saved_at = time.monotonic()
 
     def _save_index(self) -> None:

@@ -5,6 +5,7 @@ import os
 import sys
 import time
 import zlib
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -29,11 +30,30 @@ def stamp(found: os.stat_result) -> Stamp:
     return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
 
 
-def settled_stamp(found: os.stat_result) -> Stamp | None:
+def settled_stamp(found: os.stat_result, read_after: int | None = None) -> Stamp | None:
     """The stamp to remember, or None while the file is too new for it to prove anything."""
     changed = found.st_ctime_ns if os.name == "posix" else found.st_mtime_ns
     tick = _FINE_TICK_NS if changed % 10**7 else _COARSE_TICK_NS
-    return stamp(found) if abs(time.time_ns() - changed) > tick else None
+    return stamp(found) if abs((read_after or time.time_ns()) - changed) > tick else None
+
+
+def settled_stamps(paths: Iterable[str]) -> dict[str, Stamp | None] | None:
+    """None for each file that does not exist; None for all if one is too new."""
+    stats = {path: _stat(path) for path in paths}
+    if any(found and settled_stamp(found) is None for found in stats.values()):
+        return None
+    return {path: stamp(found) if found else None for path, found in stats.items()}
+
+
+def unchanged(stamps: Mapping[str, Stamp | None]) -> bool:
+    return all((stamp(found) if (found := _stat(path)) else None) == known for path, known in stamps.items())
+
+
+def _stat(path: str) -> os.stat_result | None:
+    try:
+        return os.stat(path)
+    except OSError:
+        return None
 
 
 def read(path: Path) -> Any:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from mdmem.model import Problem, Record
-from mdmem.store import cache, document, reading, slugs
+from mdmem.store import cache, reading, slugs
+from mdmem.store.document import Document, parse
 from mdmem.store.layout import Layout, Oddities
 
 _folded = lru_cache(maxsize=None)(slugs.fold_path)
@@ -77,14 +78,17 @@ class Catalog:
         ]
 
     def content(self, record: Record) -> str | None:
-        """The record's text, or None if the file has changed since it was read."""
+        return found.content if (found := self.document(record)) else None
+
+    def document(self, record: Record) -> Document | None:
+        """None if the file has changed since its record was read."""
         try:
             data = reading.read_bytes(self.layout.path(record.scope, record.slug))
         except OSError:
             return None
         if data is None or reading.revision_of(data) != record.revision:
             return None
-        return (document.parse(data) if record.readable else reading.salvage(data)).content
+        return parse(data) if record.readable else reading.salvage(data)
 
     def mtime(self, record: Record) -> int:
         """Orders memories written on the same day."""

@@ -124,3 +124,7 @@ def mask(text: str, new: tuple[int, int] | None = None) -> tuple[str, list[str]]
             kinds.append(kind)
         position = max(position, end)
     return "".join(pieces) + text[position:], kinds
+
+
+def holds_one(text: str) -> bool:
+    return any(kind != "private text" and any(map(is_secret, rule.finditer(text))) for kind, rule, is_secret in _RULES)

@@ -1,0 +1,86 @@
+"""`mdmem check`."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from mdmem.cli import options
+from mdmem.cli.output import report
+from mdmem.freshness.verdicts import LEVEL_OF
+from mdmem.model import LEVELS, CheckReport
+from mdmem.operations import render
+from mdmem.operations.access import Access
+from mdmem.operations.memories import memories_for
+from mdmem.text import printable
+
+_FAILING = (*LEVELS[:-1], "unreadable", "none")
+
+
+def _levels(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> set[str]:
+    levels = {level.strip().lower() for each in given for level in each.split(",")}
+    if unknown := levels - set(_FAILING):
+        raise click.BadParameter(f"'{unknown.pop()}' is not one of {', '.join(_FAILING)}.")
+    return levels
+
+
+@click.command(epilog="Example: mdmem check --base origin/main --fail-on broken,changed --format github")
+@options.slug(required=False)
+@click.option("--slug", "slug_option", hidden=True)
+@options.scope
+@click.option("--file", "files", multiple=True, metavar="PATH", help="Check a tracked Markdown file, not the memories.")
+@click.option("--staged", is_flag=True, help="Compare with what is staged, not with the working tree.")
+@click.option("--base", metavar="REV", help="Report only what has broken since this branch left REV.")
+@click.option(
+    "--fail-on",
+    multiple=True,
+    default=["broken,unreadable"],
+    show_default=True,
+    callback=_levels,
+    metavar="LEVEL,...",
+    help=f"What exits with 1: {', '.join(_FAILING)}.",
+)
+@click.option("--format", "style", type=options.choice("text", "json", "github"), help="github prints annotations.")
+@options.with_store
+def check(
+    access: Access,
+    as_json: bool,
+    slug: str | None,
+    slug_option: str | None,
+    scope: str | None,
+    files: tuple[str, ...],
+    staged: bool,
+    base: str | None,
+    fail_on: set[str],
+    style: str | None,
+) -> None:
+    """Find memories that the code has made wrong."""
+    result = memories_for(access).check(slug or slug_option, scope, files=files, staged=staged, base=base)
+    if style == "github" and not as_json:
+        click.echo("\n".join(_annotations(result, fail_on, access.workspace.layout.root)))
+    else:
+        report(result, as_json or style == "json", render.passages if files else render.report)
+    findings = [finding for each in result.checked for finding in each.findings]
+    found = {LEVEL_OF[finding.kind] for finding in findings} | {"unreadable" for p in result.problems if p.unreadable}
+    if found & fail_on:
+        raise SystemExit(1)
+
+
+def _annotations(result: CheckReport, fail_on: set[str], root: Path | None) -> Iterator[str]:
+    """GitHub's workflow commands, whose paths are relative to the top of the repository."""
+    top = next((up for up in (root, *root.parents) if (up / ".git").exists()), root) if root else Path.cwd()
+    rows = [(p.path, p.line, "unreadable" if p.unreadable else "ignored", p.detail) for p in result.problems]
+    for each in result.checked:
+        rows += [(each.path, f.line, LEVEL_OF[f.kind], f.detail) for f in each.findings if f.kind != "unreadable"]
+    for path, line, level, detail in rows:
+        file = _escaped(Path(os.path.relpath(path, top)).as_posix(), ":,")
+        severity = "error" if level in fail_on else "warning"
+        yield f"::{severity} file={file},line={line or 1},title=mdmem {level}::{_escaped(detail, '')}"
+    yield render.summary(result)
+
+
+def _escaped(text: str, also: str) -> str:
+    """So that users' text can neither end its command nor start another."""
+    return re.sub(rf"[%\r\n{also}]", lambda match: f"%{ord(match[0]):02X}", printable(text))

@@ -1,0 +1,1 @@
+"""The project's code: its files at any commit, and what each defines."""

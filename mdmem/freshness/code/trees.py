@@ -1,0 +1,272 @@
+"""The project's files as they are in the working tree, in git's index or at a commit."""
+
+import hashlib
+import os
+import posixpath
+import re
+import stat
+import time
+from abc import ABC, abstractmethod
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from mdmem.folders import STORE
+from mdmem.freshness.code import languages, words
+from mdmem.freshness.code.source import Source
+from mdmem.freshness.code.words import WordIndex
+from mdmem.freshness.git import Git, Objects
+from mdmem.store import cache
+from mdmem.text import BOM, encoding_of
+
+T = TypeVar("T")
+
+MAX_FILE_BYTES = 1024 * 1024
+_MAX_PARSED_BYTES = 4 * 1024 * 1024
+_MAX_FILES_WITHOUT_GIT = 20_000
+_GENERATED = {"node_modules", "__pycache__", "venv", "target", "dist", "build"}
+_ESCAPES = re.compile(r"^/|^[A-Za-z]:|[\\\0]|(?:^|/)(?:\.\.|\.git)(?:/|$)", re.IGNORECASE)
+
+
+class Knowledge:
+    """What has been learned of file contents. It outlives any one tree, and part of it the process."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._sources: OrderedDict[tuple[str, str], Source] = OrderedDict()
+        self._parsed_bytes = 0
+        self.unsaved = False
+
+    @cached_property
+    def _stored(self) -> tuple[dict[str, tuple[cache.Stamp | None, str]], WordIndex]:
+        blobs, saved = cache.read(self._file) or ({}, None)
+        outgrown = saved and len(saved[0]) > 4 * len(blobs) + 20_000  # Old versions are never taken out.
+        return blobs, WordIndex(None if outgrown else saved)
+
+    @property
+    def blobs(self) -> dict[str, tuple[cache.Stamp | None, str]]:
+        """Each working file's stamp and blob id."""
+        return self._stored[0]
+
+    @property
+    def words(self) -> WordIndex:
+        return self._stored[1]
+
+    def source(self, path: str, blob: str, read: Callable[[], bytes]) -> Source:
+        if (key := (path, blob)) in self._sources:
+            self._sources.move_to_end(key)
+            return self._sources[key]
+        data = read()
+        text = data.decode(encoding_of(data), "replace").removeprefix(BOM).replace("\r\n", "\n")
+        source = self._sources[key] = Source(path, "" if "\0" in text else text)
+        self._parsed_bytes += len(source.text)
+        while self._parsed_bytes > _MAX_PARSED_BYTES:
+            self._parsed_bytes -= len(self._sources.popitem(last=False)[1].text)
+        return source
+
+    def save(self) -> bool:
+        if unsaved := self.unsaved:
+            cache.write(self._file, (self.blobs, self.words.saved()))
+            self.unsaved = False
+        return unsaved
+
+
+class Tree(ABC):
+    """Nothing is listed or read until it is asked for. `trail` collects the paths that answers relied on."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge = knowledge
+        self.trail: set[str] = set()
+        self._derived: dict[object, object] = {}
+
+    @property
+    @abstractmethod
+    def files(self) -> set[str]:
+        """Without mdmem's own store, and without what git ignores."""
+
+    @abstractmethod
+    def blob(self, path: str) -> str | None:
+        """The id of a regular file's contents."""
+
+    @abstractmethod
+    def read(self, path: str) -> bytes:
+        """Empty for a file that is too large to be code."""
+
+    def exists(self, path: str) -> bool:
+        return path in self.files
+
+    def source(self, path: str) -> Source | None:
+        self.trail.add(path)
+        blob = self.blob(path)
+        return None if blob is None else self.knowledge.source(path, blob, lambda: self.read(path))
+
+    def derived(self, compute: "Callable[[Tree], T]") -> T:
+        """Computed once for this tree."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return self._derived[compute]  # type: ignore[return-value]
+
+    @cached_property
+    def folders(self) -> dict[str, str]:
+        """Each folder, with a slash at its end, and one file within it."""
+        found: dict[str, str] = {}
+        for file in self.files:
+            folder = file
+            while (folder := folder.rpartition("/")[0]) and f"{folder}/" not in found:
+                found[f"{folder}/"] = file
+        return found
+
+    def ending_with(self, suffix: str) -> list[str]:
+        """The files, or for a suffix that ends in a slash the folders, whose last parts are these."""
+        candidates = self._by_name.get(posixpath.basename(suffix.rstrip("/")), ())
+        return sorted((path for path in candidates if f"/{path}".endswith(f"/{suffix}")), key=prominence)
+
+    def using(self, name: str, *, worst: int = 1) -> Iterator[Source]:
+        """Files that may have this name in their code, the product's own first, down to rank `worst`."""
+        owners = self._owners
+        holders = [set(self.knowledge.words.holders(word)) for word in words.split(name.encode(errors="replace"))]
+        numbers = set.intersection(*holders) if holders else ()
+        paths = (path for number in numbers for path in owners.get(number, ()) if languages.rank(path) <= worst)
+        return filter(None, map(self.source, sorted(paths, key=prominence)))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        named = defaultdict(list)
+        for path in (*self.files, *self.folders):
+            named[path.rstrip("/").rpartition("/")[2]].append(path)
+        return named
+
+    @cached_property
+    def _owners(self) -> dict[int, list[str]]:
+        """This tree's paths by their number in the word index, which is brought up to date for them."""
+        index, owners = self.knowledge.words, defaultdict(list)
+        for path in self.files:
+            if languages.is_code(path) and languages.rank(path) < 2 and (blob := self.blob(path)):
+                if blob not in index.numbers:
+                    data = self.read(path)
+                    index.add(blob, b"" if b"\0" in data else data)
+                    self.knowledge.unsaved = True
+                owners[index.numbers[blob]].append(path)
+        return owners
+
+
+class GitTree(Tree):
+    """A commit, or git's index."""
+
+    def __init__(self, knowledge: Knowledge, objects: Objects, entries: dict[str, str | None]) -> None:
+        super().__init__(knowledge)
+        self._objects = objects
+        self._entries = entries
+
+    @cached_property
+    def files(self) -> set[str]:
+        return {path for path in self._entries if not path.startswith(f"{STORE}/")}
+
+    def blob(self, path: str) -> str | None:
+        return self._entries.get(path)
+
+    def read(self, path: str) -> bytes:
+        blob = self._entries.get(path)
+        return (blob and self._objects.read(blob, MAX_FILE_BYTES)) or b""
+
+
+class WorkingTree(Tree):
+    """The files on disk, at one moment: each is looked at once."""
+
+    def __init__(self, knowledge: Knowledge, git: Git, objects: Objects) -> None:
+        super().__init__(knowledge)
+        self._git = git
+        self._objects = objects
+        self._began = time.time_ns()
+        self._prefix = f"{git.root}{os.sep}"
+        self._stats: dict[str, os.stat_result | None] = {}
+        self._plain_folders = {"": True}
+
+    @cached_property
+    def _listing(self) -> tuple[set[str], dict[str, str]]:
+        listed, sparse = self._git.working_files() or (self._walk(), {})
+        return {path for path in listed if not path.startswith(f"{STORE}/")}, sparse
+
+    @cached_property
+    def files(self) -> set[str]:
+        listed, sparse = self._listing
+        return {path for path in listed if self.stat(path) or path in sparse}
+
+    @cached_property
+    def fingerprint(self) -> str | None:
+        """Changes when any file does. None while a file is too new to be sure of that."""
+        stamps = [cache.settled_stamp(found, self._began) for path in sorted(self.files) if (found := self.stat(path))]
+        state = (sorted(self.files), stamps)
+        return None if None in stamps else hashlib.sha256(ascii(state).encode()).hexdigest()
+
+    def stat(self, path: str) -> os.stat_result | None:
+        """Anchors come from files that anyone may have written, so a path that leaves the project has none."""
+        if path not in self._stats:
+            try:
+                inside = not _ESCAPES.search(path) and self._is_plain(path.rpartition("/")[0])
+                self._stats[path] = os.lstat(self._prefix + path) if inside else None
+            except (OSError, ValueError):
+                self._stats[path] = None
+        return self._stats[path]
+
+    def stamp(self, path: str) -> cache.Stamp | None:
+        return cache.stamp(found) if (found := self.stat(path)) else None
+
+    def is_settled(self, path: str) -> bool:
+        return (found := self.stat(path)) is None or cache.settled_stamp(found, self._began) is not None
+
+    def exists(self, path: str) -> bool:
+        self.trail.add(path)
+        found = self.stat(path)
+        return (found is not None and not stat.S_ISDIR(found.st_mode)) or path in self.files
+
+    def blob(self, path: str) -> str | None:
+        if (found := self.stat(path)) is None:
+            return self._listing[1].get(path)
+        if not stat.S_ISREG(found.st_mode):
+            return None
+        known = self.knowledge.blobs.get(path)
+        if known is None or known[0] != cache.stamp(found):
+            stamp, data = cache.settled_stamp(found, self._began), self.read(path)
+            known = self.knowledge.blobs[path] = stamp, blob_id(data)
+            self.knowledge.unsaved = True
+        return known[1]
+
+    def read(self, path: str) -> bytes:
+        if (found := self.stat(path)) is None:  # Left out of a sparse checkout.
+            blob = self._listing[1].get(path)
+            return (blob and self._objects.read(blob, MAX_FILE_BYTES)) or b""
+        if found.st_size > MAX_FILE_BYTES or not stat.S_ISREG(found.st_mode):
+            return b""
+        try:
+            with open(self._prefix + path, "rb", buffering=0) as file:
+                return file.read()
+        except OSError:
+            return b""
+
+    def _is_plain(self, folder: str) -> bool:
+        """Reached through no symbolic link."""
+        if folder not in self._plain_folders:
+            parent = folder.rpartition("/")[0]
+            self._plain_folders[folder] = self._is_plain(parent) and not os.path.islink(self._prefix + folder)
+        return self._plain_folders[folder]
+
+    def _walk(self) -> list[str]:
+        found: list[str] = []
+        for top, folders, names in os.walk(self._git.root):
+            folders[:] = sorted(f for f in folders if f == ".github" or not (f[0] == "." or f in _GENERATED))
+            found += (os.path.join(top, name).removeprefix(self._prefix).replace(os.sep, "/") for name in names)
+            if len(found) > _MAX_FILES_WITHOUT_GIT:
+                break
+        return found
+
+
+def prominence(path: str) -> tuple[int, int, str]:
+    """Sorts first the file that a reader would take a name to mean."""
+    return languages.rank(path), path.count("/"), path
+
+
+def blob_id(data: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()

@@ -1,0 +1,164 @@
+"""From a failed anchor to a finding that can be acted on: the words, the commit, and where things went."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import NamedTuple
+
+from mdmem.freshness import history
+from mdmem.freshness.anchors import Anchor, Fault
+from mdmem.freshness.code.source import Source
+from mdmem.freshness.code.trees import MAX_FILE_BYTES, Tree
+from mdmem.freshness.history import Commit, FileVersion
+from mdmem.freshness.kinds import KINDS, Claimed, paths, symbols
+from mdmem.freshness.survey import Survey
+from mdmem.model import Finding
+from mdmem.store import secrets
+from mdmem.text import one_line
+
+_MOST_VERSIONS = 150
+_MOST_CANDIDATES = 100
+_ALIKE = 0.55
+
+
+class Failure(NamedTuple):
+    claimed: Claimed
+    fault: Fault
+
+
+class Cause(NamedTuple):
+    """`commit` is None for an uncommitted change. `version` is the last one of which the anchor was true."""
+
+    commit: Commit | None
+    version: FileVersion
+
+
+class Investigator:
+    """Explains a batch of failures with one pass over the history of their files."""
+
+    def __init__(self, survey: Survey, tree: Tree, failures: Sequence[Failure]) -> None:
+        self._survey = survey
+        self._tree = tree
+        self._failures = failures
+        self._explained: dict[tuple[Anchor, Fault], tuple[str, str | None, str | None]] = {}
+
+    def finding(self, failure: Failure) -> Finding:
+        (anchor, mention), fault = failure
+        if (anchor, fault) not in self._explained:
+            self._explained[anchor, fault] = self._explain(anchor, fault)
+        detail, now, commit = self._explained[anchor, fault]
+        said = one_line(mention.sentence.text[max(0, mention.start - 160) :], 300)
+        return Finding(fault.kind, fault.reference, detail, said, mention.line or None, now, commit)
+
+    def _explain(self, anchor: Anchor, fault: Fault) -> tuple[str, str | None, str | None]:
+        cause, detail, now = self._cause(anchor), fault.detail, fault.now
+        if fault.kind == "path-gone" and (now := self._moved_to(anchor.file, cause)):
+            detail += f"; it {'moved' if cause else 'may have moved'} to {now}"
+        elif fault.kind == "symbol-gone" and cause and (now := self._renamed_to(anchor, cause)):
+            detail += f"; it seems to be `{now}` now"
+        commit = cause.commit if cause else None
+        if cause:
+            detail += f' (commit {commit.hash[:8]}, "{one_line(commit.subject, 70)}")' if commit else " (uncommitted)"
+        # The code may hold a secret that the memory never did.
+        if secrets.holds_one(detail) or (now and secrets.holds_one(f"{fault.reference} = {now}")):
+            detail, now = f"`{fault.reference}` in {anchor.file} has changed", None
+        return detail, now, commit.hash if commit else None
+
+    @cached_property
+    def _commits(self) -> list[Commit]:
+        files = {failure.claimed.anchor.file for failure in self._failures}
+        return history.commits_touching(self._survey.git, sorted(files))
+
+    @cached_property
+    def _versions(self) -> dict[str, list[tuple[Commit, FileVersion]]]:
+        versions = defaultdict(list)
+        for commit in self._commits:
+            for version in commit.files:
+                versions[version.path].append((commit, version))
+        return versions
+
+    def _cause(self, anchor: Anchor) -> Cause | None:
+        if "*" in anchor.file or anchor.file.endswith("/"):
+            versions = [each[0] for path, each in self._versions.items() if paths.covers(anchor.file, path)]
+            versions.sort(key=lambda each: (each[1].after is None, self._ages[each[0].hash]))
+        else:
+            versions = self._versions.get(anchor.file, [])[:_MOST_VERSIONS]
+        if versions and self._holds(anchor, (latest := versions[0][1]).path, latest.after):
+            return Cause(None, latest._replace(before=latest.after))
+        return next((Cause(*each) for each in versions if self._holds(anchor, each[1].path, each[1].before)), None)
+
+    @cached_property
+    def _ages(self) -> dict[str, int]:
+        return {commit.hash: age for age, commit in enumerate(self._commits)}
+
+    def _holds(self, anchor: Anchor, path: str, blob: str | None) -> bool:
+        return blob is not None and KINDS[anchor.kind].holds_in(anchor, self._source(path, blob))
+
+    def _source(self, path: str, blob: str) -> Source:
+        survey = self._survey
+        return survey.knowledge.source(path, blob, lambda: survey.objects.read(blob, MAX_FILE_BYTES) or b"")
+
+    def _moved_to(self, path: str, cause: Cause | None) -> str | None:
+        moved = cause and self._destination(cause)
+        if cause and moved and path.endswith("/"):
+            tail = cause.version.path.removeprefix(path)
+            moved = moved.removesuffix(tail) if moved.endswith(f"/{tail}") else None
+        if "*" in path or (cause and not moved):
+            return None
+        if moved and (moved in self._tree.files or moved in self._tree.folders):
+            return moved
+        # It moved again, or there is no history to ask.
+        name = posixpath.basename((moved or path).rstrip("/")) + ("/" if path.endswith("/") else "")
+        namesakes = self._tree.ending_with(name)
+        return namesakes[0] if len(namesakes) == 1 else None
+
+    def _destination(self, cause: Cause) -> str | None:
+        """The file that appeared when this one went, and has most of its lines."""
+        path, blob = cause.version.path, cause.version.before
+        if cause.commit:
+            added = {each.path: each.after for each in cause.commit.files if each.before is None}
+        else:
+            head = self._survey.at("HEAD")
+            added = {new: self._tree.blob(new) for new in self._tree.files - (head.files if head else set())}
+        if blob is None:
+            return None
+        name = posixpath.basename(path)
+        likeliest = sorted(added, key=lambda new: (added[new] != blob, posixpath.basename(new) != name, new))
+        lines = _lines(self._source(path, blob))
+        likeness = {}
+        for new in likeliest[:_MOST_CANDIDATES]:
+            new_blob = added[new]
+            source = self._source(new, new_blob) if cause.commit and new_blob else self._tree.source(new)
+            if source and (new_lines := _lines(source)):
+                likeness[new] = 2 * len(lines & new_lines) / (len(lines) + len(new_lines))
+            elif new_blob == blob and posixpath.basename(new) == name:
+                likeness[new] = 1
+        return max((new for new in likeness if likeness[new] >= _ALIKE), key=likeness.__getitem__, default=None)
+
+    def _renamed_to(self, anchor: Anchor, cause: Cause) -> str | None:
+        """A definition that is new in the file, and reads much as the old one did."""
+        current = self._tree.source(anchor.file)
+        if current is None or cause.version.before is None:
+            return None
+        old = self._source(anchor.file, cause.version.before)
+        definition = symbols.definitions(anchor.name, old)[0]
+        before = _shape(old.span(definition), definition.name)
+        likeness: dict[str, float] = {}
+        for each in current.all_definitions():
+            if each.kind == definition.kind and not old.definitions(each.name) and len(likeness) < _MOST_CANDIDATES:
+                in_body = SequenceMatcher(None, before, _shape(current.span(each), each.name), autojunk=False).ratio()
+                in_name = SequenceMatcher(None, definition.name.lower(), each.name.lower()).ratio()
+                # A one-line body is like any other, so there the name has to carry it.
+                likeness[each.name] = max(in_body if len(before) > 8 else 0, (in_body + in_name) / 2)
+        return max((name for name in likeness if likeness[name] >= 0.75), key=likeness.__getitem__, default=None)
+
+
+def _lines(source: Source) -> set[str]:
+    return set(map(str.strip, source.text.split("\n"))) - {""}
+
+
+def _shape(span: str, name: str) -> list[str]:
+    return [token for token in re.findall(r"\w+|\S", span[:1500]) if token != name]

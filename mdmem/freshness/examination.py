@@ -1,0 +1,68 @@
+"""Comparing a batch of memories with a tree."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from mdmem.freshness import kinds
+from mdmem.freshness.baselines import Baseline, Baselines, Subject
+from mdmem.freshness.claims.mentions import Claims
+from mdmem.freshness.code.trees import Tree
+from mdmem.freshness.evidence import Failure, Investigator
+from mdmem.freshness.kinds import Claimed
+from mdmem.freshness.survey import Survey
+from mdmem.model import Finding
+
+NO_BASELINE = Finding("no-baseline", None, "it refers to code, but has no anchors or history to compare that with")
+
+
+class Examined(NamedTuple):
+    findings: list[Finding]
+    failures: list[Failure]
+    baseline: Baseline
+    relied_on: set[str]  # The files that bear out what has not failed.
+    code_moved_on: bool  # False only if it is anchored, and none of its files has changed.
+
+
+def failures(claimed: Sequence[Claimed], claims: Claims, tree: Tree) -> list[Failure]:
+    """One to a reference, in the order of the text. A vague sign is left out beside a plain one."""
+    found: dict[str, Failure] = {}
+    for each in sorted(claimed, key=lambda each: each.anchor.kind in kinds.SIGNS):
+        if fault := kinds.check(each, claims, tree):
+            found.setdefault(fault.reference, Failure(each, fault))
+    return sorted(found.values(), key=lambda failure: (failure.claimed.mention.line, failure.claimed.mention.start))
+
+
+def examine(survey: Survey, tree: Tree, subjects: Sequence[Subject], aged: set[str]) -> list[Examined]:
+    """`aged` holds the `scope/slug` of those for which it matters whether their files have changed at all."""
+    baselines = Baselines(survey, subjects)
+    results = {}
+    for subject in sorted(subjects, key=lambda subject: subject.record.git_hash or ""):  # Each tree is read once.
+        baseline = baselines.of(subject)
+        files = {each.anchor.file for each in baseline.claimed}
+        tree.trail = set(files)
+        failed = failures(baseline.claimed, subject.claims, tree)
+        moved_on = not files or subject.record.ref not in aged or baselines.has_changed(subject, files)
+        results[subject] = Examined([], failed, baseline, tree.trail, moved_on)
+    tree.trail = set()
+
+    investigator = Investigator(survey, tree, [failure for result in results.values() for failure in result.failures])
+    other_branch = cache(lambda commit: survey.git.commits_behind(commit) is None and survey.git.branch_with(commit))
+    for subject, result in results.items():
+        commit = subject.record.git_hash
+        if result.failures and commit and not _is_committed(survey, subject) and (branch := other_branch(commit)):
+            # It stayed behind when the branch was switched, so this code is not the code that it describes.
+            missing = ", ".join(failure.fault.reference for failure in result.failures)
+            result.findings.append(
+                Finding("other-branch", branch, f"written on branch {branch}; differs here: {missing}")
+            )
+        else:
+            result.findings.extend(map(investigator.finding, result.failures))
+        if result.baseline.missing:
+            result.findings.append(NO_BASELINE)
+    return [results[subject] for subject in subjects]
+
+
+def _is_committed(survey: Survey, subject: Subject) -> bool:
+    head = survey.at("HEAD")
+    return head is not None and head.blob(subject.path) is not None

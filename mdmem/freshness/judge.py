@@ -1,0 +1,137 @@
+"""Verdicts for every read, remembered for as long as the files behind them stay the same. Judging writes no memory."""
+
+from collections.abc import Sequence
+from dataclasses import astuple
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mdmem.freshness import verdicts
+from mdmem.freshness.code.trees import Knowledge, WorkingTree
+from mdmem.freshness.git import Git
+from mdmem.freshness.survey import Survey
+from mdmem.freshness.verdicts import Verdict
+from mdmem.model import Finding, Record
+from mdmem.store import cache
+from mdmem.store.catalog import Catalog
+
+
+class Remembered(NamedTuple):
+    """What the code said of one revision of a memory, and what that rested on.
+
+    A claim that holds rests on the files that bear it out. One that fails could be mended anywhere,
+    so it rests on the `fingerprint` of them all. `head` is set where history was asked.
+    """
+
+    revision: str
+    aged: bool
+    stamps: dict[str, cache.Stamp | None]
+    fingerprint: str | None = None
+    head: str | None = None
+    findings: Sequence[tuple[Any, ...]] = ()
+    code_moved_on: bool = True
+
+
+class Judge:
+    """Not thread-safe."""
+
+    def __init__(self, catalog: Catalog, stale_age_days: int) -> None:
+        self._catalog = catalog
+        self._stale_age_days = stale_age_days
+        self._folder = cache.folder_for(catalog.layout.key)
+        self._knowledge = Knowledge(self._folder / "code")
+        self._unsaved = False
+        self.git = Git(root) if (root := catalog.layout.root) else None
+
+    def survey(self) -> Survey:
+        """Only where there is a project."""
+        return Survey(self.git or Git(Path()), self._knowledge)
+
+    def verdicts(self, records: Sequence[Record]) -> list[Verdict]:
+        about_code = [record for record in records if record.scope != "global" and record.readable]
+        found = self._against_code(about_code) if about_code else {}
+        results = []
+        for record in records:
+            known = found.get(record.ref)
+            is_old = self.is_aged(record) and (known is None or known.code_moved_on)
+            findings = [Finding(*row) for row in known.findings] if known else []
+            results.append(verdicts.verdict([*findings, *verdicts.from_header(record, is_old=is_old)]))
+        return results
+
+    def is_aged(self, record: Record) -> bool:
+        return verdicts.age(record) > self._stale_age_days
+
+    def head(self) -> str | None:
+        """Asks git only when the files that hold the answer have changed."""
+        state = self._memory["head"]
+        if self.git and not (state and state["stamps"] and cache.unchanged(state["stamps"])):
+            stamps = cache.settled_stamps(self.git.state_files())
+            state = self._memory["head"] = {"stamps": stamps, "commit": self.git.commit("HEAD"), "behind": {}}
+            self._unsaved = True
+        commit: str | None = state.get("commit")
+        return commit
+
+    def commits_behind(self, commits: Sequence[str | None]) -> list[int | None]:
+        if not (self.git and self.head()):
+            return [None] * len(commits)
+        known = self._memory["head"]["behind"]
+        for commit in set(filter(None, commits)) - known.keys():
+            known[commit] = self.git.commits_behind(commit)
+            self._unsaved = True
+        return [known.get(commit) for commit in commits]
+
+    def save(self) -> bool:
+        """Whether there was anything to save."""
+        if unsaved := self._unsaved:
+            remembered = self._memory["verdicts"]
+            for ref in remembered.keys() - self._catalog.records.keys():
+                del remembered[ref]
+            cache.write(self._folder / "verdicts", self._memory)
+            self._unsaved = False
+        return self._knowledge.save() or unsaved
+
+    @cached_property
+    def _memory(self) -> dict[str, Any]:
+        return cache.read(self._folder / "verdicts") or {"head": {}, "verdicts": {}}
+
+    def _against_code(self, records: Sequence[Record]) -> dict[str, Remembered]:
+        remembered = self._memory["verdicts"]
+        found = {r.ref: Remembered._make(remembered[r.ref]) for r in records if r.ref in remembered}
+        head = (self.head() or "none") if any(known.head for known in found.values()) else None
+        with self.survey() as survey:
+            if doubtful := [r for r in records if not self._stands(found.get(r.ref), r, head, survey.working)]:
+                found |= self._examine(doubtful, survey)
+        return found
+
+    def _stands(self, known: Remembered | None, record: Record, head: str | None, tree: WorkingTree) -> bool:
+        return (
+            known is not None
+            and (known.revision, known.aged) == (record.revision, self.is_aged(record))
+            and known.head in (None, head)
+            and all(tree.stamp(path) == stamp for path, stamp in known.stamps.items())
+            and (known.fingerprint is None or known.fingerprint == tree.fingerprint)
+        )
+
+    def _examine(self, records: Sequence[Record], survey: Survey) -> dict[str, Remembered]:
+        from mdmem.freshness.baselines import Subject  # These compile many patterns, which a cached read never needs.
+        from mdmem.freshness.examination import examine
+
+        tree, head = survey.working, self.head() or "none"
+        subjects = [Subject(r, document) for r in records if (document := self._catalog.document(r))]
+        aged = {record.ref for record in records if self.is_aged(record)}
+        found = {record.ref: Remembered(record.revision, False, {}) for record in records}
+        for subject, result in zip(subjects, examine(survey, tree, subjects, aged), strict=True):
+            ref, doubted = subject.record.ref, bool(result.findings)
+            found[ref] = known = Remembered(
+                subject.record.revision,
+                ref in aged,
+                {path: tree.stamp(path) for path in result.relied_on},
+                tree.fingerprint if doubted else None,
+                head if doubted or ref in aged or result.baseline.provisional else None,
+                [astuple(finding) for finding in result.findings],
+                result.code_moved_on,
+            )
+            if all(map(tree.is_settled, result.relied_on)) and (known.fingerprint or not doubted):
+                self._memory["verdicts"][ref] = tuple(known)
+                self._unsaved = True
+        return found

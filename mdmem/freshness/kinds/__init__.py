@@ -1,0 +1,82 @@
+"""The kinds of anchor: how each is found in a text, and how it is checked against code."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from mdmem.freshness.anchors import Anchor, Fault
+from mdmem.freshness.claims.mentions import Claims, Mention
+from mdmem.freshness.code import languages
+from mdmem.freshness.code.trees import Tree
+from mdmem.freshness.kinds import commands, constants, dependencies, literals, paths, recipes, symbols, wording
+
+KINDS = {
+    "path": paths.PATH,
+    "module": paths.MODULE,
+    "symbol": symbols.SYMBOL,
+    "name": symbols.NAME,
+    "env": symbols.NAME,
+    "value": constants.VALUE,
+    "dep": dependencies.DEPENDENCY,
+    "version": dependencies.DEPENDENCY,
+    "task": recipes.TASK,
+    "command": commands.COMMAND,
+    "flag": commands.FLAG,
+    "words": wording.WORDS,
+    "takes": wording.COUNT,
+    "gives": wording.COUNT,
+    "quote": literals.QUOTE,
+}
+SIGNS = ("words", "takes", "gives", "quote")  # These only ever suggest a change.
+
+__all__ = ["KINDS", "SIGNS", "Claimed", "check", "claimed", "find", "paths", "symbols"]
+
+
+class Claimed(NamedTuple):
+    """An anchor, and the words that it stands for."""
+
+    anchor: Anchor
+    mention: Mention
+
+
+def find(claims: Claims, tree: Tree) -> list[Anchor]:
+    """An anchor for each reference that is true of this tree."""
+    anchors = list(dict.fromkeys(paths.find(claims, tree)))
+    files = [anchor for anchor in anchors if anchor.kind == "path" and languages.is_code(anchor.file)]
+    cited = [source for anchor in files if anchor.file in tree.files and (source := tree.source(anchor.file))]
+    subjects: list[tuple[Anchor, Mention]] = []
+    for resolved in symbols.find(claims, tree, cited):
+        anchors += [resolved.anchor, *constants.find(resolved, claims)]
+        if len({place.source for place in resolved.places}) == 1:
+            subjects.append((resolved.anchor, resolved.mention))
+    taken = {part for anchor in anchors for part in anchor.name.split(".")}
+    anchors += [anchor for subject in subjects for anchor in literals.fragments(*subject, claims, tree, taken)]
+    anchors += literals.messages(claims, tree)
+    for task, mention in recipes.find(claims, tree):
+        anchors.append(task)
+        subjects.append((task, mention))
+    subjects += claimed(files, claims)
+    anchors += [*dependencies.find(claims, tree), *commands.find(claims, tree), *wording.find(subjects, claims, tree)]
+    # Whatever would fail on the very tree that it came from is a misreading, and must never raise an alarm.
+    return [each.anchor for each in claimed(_merged(anchors), claims) if not check(each, claims, tree)]
+
+
+def claimed(anchors: Iterable[Anchor], claims: Claims) -> Iterator[Claimed]:
+    """The anchors of known kinds that the text still mentions."""
+    for anchor in anchors:
+        if anchor.kind in KINDS and (mention := KINDS[anchor.kind].claim(anchor, claims)):
+            yield Claimed(anchor, mention)
+
+
+def check(each: Claimed, claims: Claims, tree: Tree) -> Fault | None:
+    return KINDS[each.anchor.kind].check(each.anchor, each.mention, claims, tree)
+
+
+def _merged(anchors: list[Anchor]) -> list[Anchor]:
+    """Without repeats, and with one `words` anchor to a subject."""
+    words: dict[Anchor, set[str]] = {}
+    for anchor in anchors:
+        if anchor.kind == "words":
+            words.setdefault(anchor._replace(value=""), set()).update(anchor.value.split(","))
+    versioned = {anchor.name for anchor in anchors if anchor.kind == "version"}
+    plain = [a for a in anchors if a.kind != "words" and not (a.kind == "dep" and a.name in versioned)]
+    return [*dict.fromkeys(plain), *(anchor._replace(value=",".join(sorted(w))) for anchor, w in words.items())]

@@ -1,0 +1,42 @@
+"""One look at a project: the trees and the git process that a batch of memories shares."""
+
+from functools import cached_property
+from types import TracebackType
+from typing import Self
+
+from mdmem.freshness.code.trees import GitTree, Knowledge, WorkingTree
+from mdmem.freshness.git import Git, Objects
+
+_TREES_KEPT = 4
+
+
+class Survey:
+    def __init__(self, git: Git, knowledge: Knowledge) -> None:
+        self.git = git
+        self.objects = Objects(git)
+        self.knowledge = knowledge
+        self._trees: dict[str, GitTree | None] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self.objects.close()
+
+    @cached_property
+    def working(self) -> WorkingTree:
+        return WorkingTree(self.knowledge, self.git, self.objects)
+
+    @cached_property
+    def staged(self) -> GitTree | None:
+        return self._tree(self.git.staged_entries())
+
+    def at(self, commit: str) -> GitTree | None:
+        """None if this clone does not have the commit."""
+        self._trees[commit] = self._trees.pop(commit) if commit in self._trees else self._tree(self.git.entries(commit))
+        for unused in [each for each, tree in self._trees.items() if tree][:-_TREES_KEPT]:
+            del self._trees[unused]
+        return self._trees[commit]
+
+    def _tree(self, entries: dict[str, str | None] | None) -> GitTree | None:
+        return None if entries is None else GitTree(self.knowledge, self.objects, entries)

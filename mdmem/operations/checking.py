@@ -1,0 +1,156 @@
+"""`check`: of memories or of documents, against the working tree or git's index, in all or since a base."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mdmem.errors import InvalidInput, Refused, Unreadable
+from mdmem.freshness import verdicts
+from mdmem.freshness.code.trees import Tree
+from mdmem.freshness.survey import Survey
+from mdmem.freshness.verdicts import Verdict
+from mdmem.model import MAX_MEMORY_BYTES, Checked, CheckedPassage, CheckReport, Problem, Record
+from mdmem.operations.access import Access
+from mdmem.store import reading
+from mdmem.text import BOM, decode, one_line
+
+if TYPE_CHECKING:
+    from mdmem.freshness.claims.mentions import Claims
+    from mdmem.freshness.evidence import Failure
+
+
+@dataclass(frozen=True)
+class Against:
+    """`staged` takes git's index for the code. `base` keeps only what has broken since HEAD left that revision."""
+
+    staged: bool = False
+    base: str | None = None
+
+
+def memories(access: Access, scope: str | None, named: Record | None, against: Against) -> CheckReport:
+    workspace = access.workspace
+    if named:
+        records, problems = [named], workspace.catalog.problems([named], skipped=False)
+    else:
+        records = [record for record in access.visible(scope) if record.status != "archived"]
+        records.sort(key=lambda record: (record.slug, record.scope))
+        problems = access.problems(scope) + workspace.settings.problems
+    if against == Against():
+        judged = list(zip(records, workspace.judge.verdicts(records), strict=True))
+    else:
+        with _survey(access) as survey:
+            judged, problems = _compared(access, survey, records, problems, against)
+    behind = workspace.judge.commits_behind([record.git_hash for record, _ in judged])
+    checked = [Checked(**access.judged(*pair), commits_behind=n) for pair, n in zip(judged, behind, strict=True)]
+    return CheckReport(workspace.judge.head(), checked, problems, [])
+
+
+def documents(access: Access, files: Sequence[str], against: Against) -> CheckReport:
+    from mdmem.freshness import documents, evidence, examination
+
+    checked = []
+    with _survey(access) as survey:
+        tree, base = _trees(survey, against)
+        for file in files:
+            path = _inside_project(survey, file)
+            is_new = _new_since(base, path)
+            passages = documents.read(survey, tree, path, _text(survey, path))
+            investigator = evidence.Investigator(survey, tree, [f for each in passages for f in each.failures])
+            for passage, claims, origin, failures in passages:
+                findings = [investigator.finding(failure) for failure in failures if is_new(failure, claims)]
+                if origin and origin.cut_off and base is None:
+                    findings.append(examination.NO_BASELINE)
+                if findings or not failures:
+                    lines = passage.first_line, passage.last_line
+                    checked.append(CheckedPassage(survey.git.root / path, *lines, *verdicts.verdict(findings)))
+    return CheckReport(access.workspace.judge.head(), [], [], checked)
+
+
+def _compared(
+    access: Access, survey: Survey, records: list[Record], problems: list[Problem], against: Against
+) -> tuple[list[tuple[Record, Verdict]], list[Problem]]:
+    """Only project memories are committed, so only they have a place in a commit or a branch."""
+    from mdmem.freshness import examination
+    from mdmem.freshness.baselines import Subject
+
+    tree, base = _trees(survey, against)
+    judge, catalog = access.workspace.judge, access.workspace.catalog
+    subjects = []
+    for record in (record for record in records if record.scope == "project"):
+        subject = Subject(*access.load(record)[:2])
+        staged = tree.read(subject.path) if against.staged else b""
+        subjects.append(Subject(*reading.load(record.scope, record.slug, staged)[:2]) if staged else subject)
+    readable = [subject for subject in subjects if subject.record.readable and subject.record.status != "archived"]
+    aged = {subject.record.ref for subject in readable if judge.is_aged(subject.record)}
+    judged = []
+    for subject, result in zip(readable, examination.examine(survey, tree, readable, aged), strict=True):
+        record, is_new = subject.record, _new_since(base, subject.path)
+        if base is None:
+            header = verdicts.from_header(record, is_old=record.ref in aged and result.code_moved_on)
+            judged.append((record, verdicts.verdict([*result.findings, *header])))
+            continue
+        new = {failure.fault.reference for failure in result.failures if is_new(failure, subject.claims)}
+        if new or not result.findings:
+            judged.append((record, verdicts.verdict(f for f in result.findings if f.reference in new)))
+    touched = [
+        s.record for s in subjects if base is None or reading.revision_of(base.read(s.path)) != s.record.revision
+    ]
+    return judged, catalog.problems(touched, skipped=base is None)
+
+
+def _new_since(base: Tree | None, path: str) -> "Callable[[Failure, Claims], bool]":
+    """A failure is old if the base already had those words, and they were already wrong there."""
+    from mdmem.freshness import kinds
+
+    then = base.read(path).decode(errors="replace") if base else ""
+
+    def is_new(failure: "Failure", claims: "Claims") -> bool:
+        was_said = base is not None and failure.claimed.mention.text in then
+        fault = kinds.check(failure.claimed, claims, base) if base and was_said else None
+        return fault is None or verdicts.LEVEL_OF[fault.kind] != verdicts.LEVEL_OF[failure.fault.kind]
+
+    return is_new
+
+
+def _survey(access: Access) -> Survey:
+    git = access.workspace.judge.git
+    if git is None or git.text("rev-parse", "--is-inside-work-tree") != "true":
+        raise Refused("This needs a git repository. Run it in one, or give --project.")
+    return access.workspace.judge.survey()
+
+
+def _trees(survey: Survey, against: Against) -> tuple[Tree, Tree | None]:
+    git = survey.git
+    tree = survey.staged if against.staged else survey.working
+    if tree is None:
+        raise Refused("Git's index cannot be read. See what `git status` says.")
+    if against.base is None or git.commit("HEAD") is None:
+        return tree, None
+    commit = git.commit(against.base)
+    if not (fork := commit and git.text("merge-base", commit, "HEAD")):
+        raise InvalidInput(
+            f"'{one_line(against.base, 80)}' is not a revision that shares history with HEAD. "
+            "In CI, fetch it with its history (fetch-depth: 0)."
+        )
+    return tree, survey.at(fork)
+
+
+def _inside_project(survey: Survey, file: str) -> str:
+    """A path is relative to the working folder, failing that to the project's root."""
+    root = survey.git.root
+    path = next((path for path in (Path(file), root / file) if os.path.isfile(path)), None)
+    if path is None or not path.resolve().is_relative_to(root):
+        raise InvalidInput(f"{one_line(file, 200)} is not a file in the project at {root}.")
+    return path.resolve().relative_to(root).as_posix()
+
+
+def _text(survey: Survey, path: str) -> str:
+    data = reading.read_bytes(survey.git.root / path) or b""
+    if len(data) > MAX_MEMORY_BYTES:
+        raise InvalidInput(f"{path} is over 1 MiB, which is too large to check.")
+    try:
+        return decode(data).removeprefix(BOM)
+    except Unreadable as error:
+        raise Unreadable(f"{path}:{error.line}: {error}.") from None
