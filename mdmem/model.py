@@ -50,6 +50,7 @@ class Record(NamedTuple):
     fields: Mapping[str, Any] = {}
     flaws: tuple[tuple[int | None, str], ...] = ()  # line, detail
     readable: bool = True
+    body_start: int = 0  # In characters, so that the text can be had without parsing the file again.
 
     @property
     def ref(self) -> str:

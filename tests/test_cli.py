@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from mdmem.cli import main
+from mdmem.cli import COMMANDS
 from tests.support import at_terminal, cli, cli_json, days_ago, run, write
 
 ROW = {
@@ -128,6 +128,6 @@ def test_demo_breaks_one_memory_and_leaves_nothing_behind(home):
     assert [path.name for path in home.iterdir()] == [".gitconfig"]
 
 
-@pytest.mark.parametrize("name", sorted(main.commands))
+@pytest.mark.parametrize("name", COMMANDS)
 def test_help_has_an_example(name):
     assert f"mdmem {name}" in cli(name, "--help").stdout.partition("Example:")[2]

@@ -2,19 +2,38 @@
 
 import io
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
 from mdmem import __version__
-from mdmem.cli import check, demo, hosts, read, settings, upkeep, write
 from mdmem.cli.output import print_json
 from mdmem.errors import MdmemError, storage_errors
 from mdmem.text import printable
 
+# Each module is imported only for its own commands, since scripts and hooks pay for start-up every time.
+_MODULES = {
+    "read": "get search list scan brief profile",
+    "write": "store update delete",
+    "check": "check",
+    "upkeep": "edit restore approve reindex",
+    "settings": "config",
+    "hosts": "serve install uninstall",
+    "demo": "demo",
+}
+COMMANDS = {name: module for module, names in _MODULES.items() for name in names.split()}
+
 
 class Commands(click.Group):
     """Turns every expected failure into a message, and into JSON as well for a caller who asked for that."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        found = vars(import_module(f"mdmem.cli.{COMMANDS[cmd_name]}")).values() if cmd_name in COMMANDS else ()
+        return next((each for each in found if isinstance(each, click.Command) and each.name == cmd_name), None)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta["json"] = "--json" in args
@@ -46,9 +65,3 @@ def main(project: str | None, session: str | None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A legacy code page must not stop the output.
-
-
-for module in (read, write, check, upkeep, settings, hosts, demo):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
-            main.add_command(command)

@@ -1,6 +1,7 @@
 """What a memory's references are compared with: its anchors, and history for whatever was typed by hand."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -70,6 +71,8 @@ class Baselines:
         has_baseline = record.anchors is not None
         if not has_baseline and record.git_hash and (then := self._survey.at(record.git_hash)):
             has_baseline, claimed = True, list(kinds.claimed(kinds.find(claims, then), claims))
+        if has_baseline and _covers(claimed, claims):
+            return Baseline(claimed)
         origins = self._typed_by_hand(subject)
         for commit in sorted({origin.commit for origin in origins.values() if not origin.cut_off}):
             tree, held = self._survey.at(commit), set(map(_reference, claimed))
@@ -115,6 +118,21 @@ class Baselines:
         here = kinds.claimed(kinds.find(claims, self._survey.working), claims)
         absent = (Claimed(Anchor("path", m.text), m) for m in claims.paths if kinds.paths.is_unmistakable(m))
         return any(_line_of(subject, each) in lines for each in (*here, *absent))
+
+
+def _covers(claimed: list[Claimed], claims: Claims) -> bool:
+    """Whether everything that looks like a reference has an anchor, so that history could add nothing."""
+    anchored = [each.mention for each in claimed]
+    texts = " ".join(mention.text for mention in anchored)
+    valued = {each.mention.sentence for each in claimed if each.anchor.kind in ("value", "version")}
+    has_gap = (
+        any(mention.text not in texts for mention in (*claims.paths, *claims.names))
+        or any(mention not in anchored for mention in claims.commands if " " in mention.text)
+        or any(
+            s not in valued and s.line and re.search(r"(?<![\w:])\d|true|false|\"", s.text) for s in claims.sentences
+        )
+    )
+    return not has_gap
 
 
 def _line_of(subject: Subject, each: Claimed) -> str:

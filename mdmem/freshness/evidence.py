@@ -108,11 +108,11 @@ class Investigator:
             moved = moved.removesuffix(tail) if moved.endswith(f"/{tail}") else None
         if "*" in path or (cause and not moved):
             return None
-        if moved and (moved in self._tree.files or moved in self._tree.folders):
+        if moved and (moved in self._tree.files or moved in self._tree.listing.folders):
             return moved
         # It moved again, or there is no history to ask.
         name = posixpath.basename((moved or path).rstrip("/")) + ("/" if path.endswith("/") else "")
-        namesakes = self._tree.ending_with(name)
+        namesakes = self._tree.listing.ending_with(name)
         return namesakes[0] if len(namesakes) == 1 else None
 
     def _destination(self, cause: Cause) -> str | None:

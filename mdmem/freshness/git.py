@@ -19,6 +19,7 @@ _INHERITED = (
 # Looking must not take git's locks, run a monitor program or fetch a partial clone's missing objects.
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _OPTIONS = ("-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit")
+_LIST = ("ls-files", "-z", "--others", "--exclude-standard")
 _environment_lock = threading.Lock()
 
 
@@ -62,7 +63,10 @@ class Git:
     def state_files(self) -> list[str]:
         """The files that change when HEAD, or what history is at hand, does."""
         branch = self.text("symbolic-ref", "--quiet", "HEAD") or "HEAD"
-        names = ("HEAD", branch, "packed-refs", "reftable/tables.list", "shallow")
+        return self.paths_of("HEAD", branch, "packed-refs", "reftable/tables.list", "shallow")
+
+    def paths_of(self, *names: str) -> list[str]:
+        """Where git keeps these files of its own, which in a linked worktree is in two places."""
         found = self.text("rev-parse", *(word for name in names for word in ("--git-path", name)))
         return [os.path.join(self.root, line) for line in (found or "").splitlines()]
 
@@ -89,12 +93,17 @@ class Git:
 
     def working_files(self) -> tuple[list[str], dict[str, str]] | None:
         """Tracked and unignored files; and the blob ids of those that a sparse checkout leaves out."""
-        lines = self.names("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--", f":!{STORE}")
+        lines = self.names(*_LIST, "-t", "--cached", "--deleted", "--", f":!{STORE}")
         if lines is None:
             return None
         sparse = [line[2:] for line in lines if line[0] == "S"]
         staged = (self.staged_entries() or {}) if sparse else {}
-        return [line[2:].rstrip("/") for line in lines], {path: staged.get(path) or "" for path in sparse}
+        present = {line[2:].rstrip("/") for line in lines} - {line[2:] for line in lines if line[0] == "R"}
+        return list(present), {path: staged.get(path) or "" for path in sparse}
+
+    def untracked_folders(self) -> list[str]:
+        """The topmost ones, empty or not."""
+        return [path for path in self.names(*_LIST, "--directory", "--", f":!{STORE}") or () if path.endswith("/")]
 
     def ignore_rule(self, path: Path) -> str | None:
         """The file and line of the rule that makes git ignore a path."""

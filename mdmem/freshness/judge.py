@@ -39,9 +39,9 @@ class Judge:
         self._catalog = catalog
         self._stale_age_days = stale_age_days
         self._folder = cache.folder_for(catalog.layout.key)
-        self._knowledge = Knowledge(self._folder / "code")
         self._unsaved = False
         self.git = Git(root) if (root := catalog.layout.root) else None
+        self._knowledge = Knowledge(self.git or Git(Path()), self._folder)
 
     def survey(self) -> Survey:
         """Only where there is a project."""
@@ -65,7 +65,7 @@ class Judge:
         """Asks git only when the files that hold the answer have changed."""
         state = self._memory["head"]
         if self.git and not (state and state["stamps"] and cache.unchanged(state["stamps"])):
-            stamps = cache.settled_stamps(self.git.state_files())
+            stamps = cache.settled_stamps(self.git.state_files(), cache.now())
             state = self._memory["head"] = {"stamps": stamps, "commit": self.git.commit("HEAD"), "behind": {}}
             self._unsaved = True
         commit: str | None = state.get("commit")

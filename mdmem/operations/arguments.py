@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from mdmem.errors import InvalidInput
 from mdmem.model import MAX_MEMORY_BYTES, MAX_NESTING, SCOPES
-from mdmem.store import header, secrets, values
+from mdmem.store import values
 from mdmem.text import count, one_line
 
 T = TypeVar("T")
@@ -76,6 +76,8 @@ class NewText:
 
     def within(self, whole: str, start: int, end: int) -> str:
         """Mask only a new part of a text. What stands around it may be what marks it as a secret."""
+        from mdmem.store import secrets  # Only a write needs its patterns compiled.
+
         clean, kinds = secrets.mask(whole, (start, end)) if self._mask else (whole, [])
         self._masked += kinds
         return clean
@@ -94,7 +96,7 @@ class NewText:
         for key, value in (fields or {}).items():
             if not isinstance(key, str) or not _FIELD_NAME.fullmatch(key) or self.text("fields", key) != key:
                 raise InvalidInput("A field's name must be letters, digits, dots, hyphens and underscores.")
-            if (key := header.canonical(key)) in _OURS:
+            if (key := values.canonical(key)) in _OURS:
                 raise InvalidInput(f"fields cannot set '{key}'. A person can change it in the file.")
             if key in wanted:
                 raise InvalidInput(f"'{key}' is given both as an argument and in fields. Give it once.")

@@ -15,7 +15,6 @@ from mdmem.store.changes import FileChange
 from mdmem.store.document import Document
 from mdmem.store.reading import Loaded
 from mdmem.store.scalars import Block, Quoted, as_read
-from mdmem.store.splice import splice
 from mdmem.text import one_line
 
 # What an overwrite takes back to its default, unless it gives another value.
@@ -217,6 +216,8 @@ def _edited_text(document: Document, edit: Edit, new: NewText) -> Document:
 
 def _rewritten(access: Access, scope: str, slug: str, document: Document, changes: Mapping[str, Any]) -> Loaded:
     """The memory with its header changed, read back as any reader will read it."""
+    from mdmem.store.splice import splice  # Imports YAML, which a cached read does without.
+
     try:
         header = splice(document.header, changes, document.newline)
     except Unreadable as error:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from mdmem import settings
 from mdmem.errors import MdmemError, storage_errors
 from mdmem.freshness.judge import Judge
-from mdmem.store import sessions
+from mdmem.store import cache, sessions
 from mdmem.store.catalog import Catalog
 from mdmem.store.changes import Change
 from mdmem.store.layout import Layout
@@ -38,6 +38,7 @@ class Workspace:
         self._searcher: Searcher | None = None
         self._watcher: Watcher | None = None
         self._announce: Callable[[set[str]], None] = lambda refs: None
+        self._ignored: tuple[dict[str, cache.Stamp | None] | None, str | None] = None, None
         self._closed = False
         self._saved_at = -_SAVE_SECONDS
         self._index_retry_at = 0.0
@@ -86,6 +87,15 @@ class Workspace:
             sessions.sweep(self.layout, self.settings.session_keep_days)
         except (MdmemError, OSError) as error:
             _log.warning("Could not sweep old sessions: %s", error)
+
+    def ignore_rule(self) -> str | None:
+        """The rule that makes git ignore project memories. Asked again only when a nearby ignore file changes."""
+        git, (stamps, rule) = self.judge.git, self._ignored
+        if git and not (stamps and cache.unchanged(stamps)):
+            rules = [str(folder / ".gitignore") for folder in (git.root, self.layout.home("project"))]
+            stamps = cache.settled_stamps(rules, cache.now())
+            self._ignored = stamps, rule = stamps, git.ignore_rule(self.layout.path("project", "any"))
+        return rule
 
     def searcher(self) -> "Searcher":
         searcher = self._open_searcher()

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from mdmem.errors import Refused
-from mdmem.freshness.git import Git
 from mdmem.model import Written
 from mdmem.operations.access import Access
 from mdmem.operations.plans import Plan
@@ -31,9 +30,7 @@ def write(access: Access, make_plan: Callable[[], Plan], notes: Sequence[str] = 
 
 
 def ignored_store_notes(workspace: Workspace) -> list[str]:
-    git: Git | None = workspace.judge.git
-    rule = git and git.ignore_rule(workspace.layout.path("project", "any"))
-    if not rule:
+    if not (rule := workspace.ignore_rule()):
         return []
     lines = ", ".join(f"`{line}`" for line in GITIGNORE.split())
     ours = rule.rpartition(":")[0].endswith(".openmemory/.gitignore")

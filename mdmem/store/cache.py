@@ -30,19 +30,27 @@ def stamp(found: os.stat_result) -> Stamp:
     return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
 
 
-def settled_stamp(found: os.stat_result, read_after: int | None = None) -> Stamp | None:
-    """The stamp to remember, or None while the file is too new for it to prove anything."""
+def now() -> int:
+    return time.time_ns()
+
+
+def settled_stamp(found: os.stat_result, read_from: int) -> Stamp | None:
+    """The stamp to remember for what was read from that time on. None if the file is too new to prove anything."""
     changed = found.st_ctime_ns if os.name == "posix" else found.st_mtime_ns
     tick = _FINE_TICK_NS if changed % 10**7 else _COARSE_TICK_NS
-    return stamp(found) if abs((read_after or time.time_ns()) - changed) > tick else None
+    is_recent = read_from - tick < changed and changed < now() + tick  # One dated in the future is as good as old.
+    return None if is_recent else stamp(found)
 
 
-def settled_stamps(paths: Iterable[str]) -> dict[str, Stamp | None] | None:
+def settled_stamps(paths: Iterable[str], read_from: int) -> dict[str, Stamp | None] | None:
     """None for each file that does not exist; None for all if one is too new."""
-    stats = {path: _stat(path) for path in paths}
-    if any(found and settled_stamp(found) is None for found in stats.values()):
-        return None
-    return {path: stamp(found) if found else None for path, found in stats.items()}
+    stamps = {}
+    for path in paths:
+        found = _stat(path)
+        stamps[path] = settled = settled_stamp(found, read_from) if found else None
+        if found and not settled:
+            return None
+    return stamps
 
 
 def unchanged(stamps: Mapping[str, Stamp | None]) -> bool:
@@ -51,7 +59,7 @@ def unchanged(stamps: Mapping[str, Stamp | None]) -> bool:
 
 def _stat(path: str) -> os.stat_result | None:
     try:
-        return os.stat(path)
+        return os.lstat(path)
     except OSError:
         return None
 

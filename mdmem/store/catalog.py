@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from mdmem.model import Problem, Record
 from mdmem.store import cache, reading, slugs
-from mdmem.store.document import Document, parse
+from mdmem.store.document import Document, parse, tidy
 from mdmem.store.layout import Layout, Oddities
+from mdmem.text import decode
 
 _folded = lru_cache(maxsize=None)(slugs.fold_path)
 
@@ -78,17 +79,20 @@ class Catalog:
         ]
 
     def content(self, record: Record) -> str | None:
-        return found.content if (found := self.document(record)) else None
+        """None, as from `document`, if the file has changed since its record was read."""
+        if (data := self._bytes(record)) is None:
+            return None
+        return tidy(decode(data)[record.body_start :]) if record.readable else reading.salvage(data).content
 
     def document(self, record: Record) -> Document | None:
-        """None if the file has changed since its record was read."""
+        return None if (data := self._bytes(record)) is None or not record.readable else parse(data)
+
+    def _bytes(self, record: Record) -> bytes | None:
         try:
-            data = reading.read_bytes(self.layout.path(record.scope, record.slug))
+            data = reading.read_bytes(f"{self.layout.folders[record.scope]}{os.sep}{record.slug}.md")
         except OSError:
             return None
-        if data is None or reading.revision_of(data) != record.revision:
-            return None
-        return parse(data) if record.readable else reading.salvage(data)
+        return data if data is not None and reading.revision_of(data) == record.revision else None
 
     def mtime(self, record: Record) -> int:
         """Orders memories written on the same day."""
@@ -108,7 +112,7 @@ class Catalog:
         return sorted([*flaws, *(self.oddities.problems if skipped else ())], key=lambda problem: problem.path)
 
     def _read(self, scope: str, slug: str, found: os.stat_result) -> None:
-        ref, stamp = f"{scope}/{slug}", cache.settled_stamp(found)
+        ref, stamp = f"{scope}/{slug}", cache.settled_stamp(found, cache.now())
         record = known = self.records.get(ref)
         try:
             if (data := reading.read_bytes(self.layout.path(scope, slug))) is None:

@@ -2,15 +2,17 @@
 
 import re
 from dataclasses import dataclass, replace
-
-from frontmatter.default_handlers import YAMLHandler
+from functools import cache
+from typing import TYPE_CHECKING
 
 from mdmem.errors import Unreadable
 from mdmem.text import BOM, decode, encoding_of
 
+if TYPE_CHECKING:
+    from frontmatter.default_handlers import YAMLHandler
+
 # The library's own boundary also swallows the blank lines after it, which would then be lost.
 _BOUNDARY = re.compile(r"^-{3,}[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
-HANDLER = YAMLHandler(fm_boundary=_BOUNDARY)
 
 _BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*")
 _COMMENTS = re.compile(r"(?:[ \t]*(?:#[^\n]*)?\r?\n)*")
@@ -34,6 +36,10 @@ class Document:
     @property
     def content(self) -> str:
         return tidy(self.body)
+
+    @property
+    def body_start(self) -> int:
+        return len(self.lead + self.opening + self.header + self.closing)
 
     @property
     def header_line(self) -> int:
@@ -75,6 +81,13 @@ class Document:
         return text.replace("\n", self.newline)
 
 
+@cache
+def handler() -> "YAMLHandler":
+    from frontmatter.default_handlers import YAMLHandler  # With YAML, slow to import, and cached reads need neither.
+
+    return YAMLHandler(fm_boundary=_BOUNDARY)
+
+
 def tidy(text: str) -> str:
     """Text as callers see it: LF line ends, and no blank lines around it. The first line keeps its indent."""
     text = re.sub(r"(?<!\r)\r+\n", "\n", text) if "\r" in text else text
@@ -97,7 +110,7 @@ def parse(data: bytes) -> Document:
     if not (rule := _BOUNDARY.match(text)):
         return bare
     try:
-        header, body = HANDLER.split(text)
+        header, body = handler().split(text)
     except ValueError:
         if _ANY_KEY.search(text) and _is_header(text[rule.end() :]):
             raise Unreadable("the header is never closed; end it with a --- line", first_line) from None

@@ -9,17 +9,12 @@ import yaml
 
 from mdmem.errors import Unreadable
 from mdmem.model import MAX_HEADER_BYTES, MAX_NESTING
-from mdmem.store.document import HANDLER
+from mdmem.store.document import handler
 from mdmem.store.scalars import quote
+from mdmem.store.values import KNOWN_KEYS, canonical
 
 # A base loader converts nothing, so `git-hash: 0123456` and `no` stay what was typed.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-
-KNOWN_KEYS = (
-    *("title", "type", "scope", "tags", "created", "updated", "status", "importance", "source", "expires"),
-    *("related", "entities", "files", "locked", "format", "git-hash", "anchors"),
-)
-_SPELLINGS = {key.replace("-", ""): key for key in KNOWN_KEYS}
 
 _BREAKS = "\r\n\x85\u2028\u2029"  # What YAML counts as the end of a line.
 _LINE = re.compile(rf"[^{_BREAKS}]*(?:\r\n|[{_BREAKS}])|[^{_BREAKS}]+")
@@ -51,11 +46,6 @@ class Header:
         return int(self.entries[key][0].start_mark.line)
 
 
-def canonical(key: str) -> str:
-    """`Title` is `title`, and `gitHash` is `git-hash`. Keys that are not ours stay as they are."""
-    return _SPELLINGS.get(key.lower().replace("-", "").replace("_", ""), key)
-
-
 def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
@@ -82,7 +72,7 @@ def read(text: str) -> Header:
 def _load(lines: list[str], valid: list[str]) -> Header:
     text = "".join(valid)
     _guard(text)
-    values = HANDLER.load(text, Loader=_LOADER) or {}
+    values = handler().load(text, Loader=_LOADER) or {}
     if not isinstance(values, dict):
         raise yaml.YAMLError("expected `key: value` lines")
     return Header(lines, valid, {canonical(key): value for key, value in values.items()})

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mdmem.errors import Unreadable
 from mdmem.model import FORMAT, MAX_MEMORY_BYTES, Record
-from mdmem.store import document, header, values
+from mdmem.store import document, values
 from mdmem.store.document import Document
 from mdmem.text import BOM, encoding_of, one_line
 
@@ -46,7 +46,7 @@ def load(scope: str, slug: str, data: bytes) -> Loaded:
             raise Unreadable(_TOO_LARGE)
         parsed = document.parse(data)
         _refuse_conflicts(parsed.header, parsed.header_line)
-        record = record._replace(**_read_header(parsed))
+        record = record._replace(**_read_header(parsed), body_start=parsed.body_start)
         _refuse_conflicts(parsed.content, parsed.content_line)
     except Unreadable as error:
         record = record._replace(readable=False, flaws=((error.line, str(error)),))
@@ -62,6 +62,8 @@ def salvage(data: bytes) -> Document:
 
 
 def _read_header(parsed: Document) -> dict[str, Any]:
+    from mdmem.store import header  # Imports YAML, which a cached read does without.
+
     try:
         read = header.read(parsed.header)
     except Unreadable as error:
@@ -82,7 +84,7 @@ def _read_header(parsed: Document) -> dict[str, Any]:
         known.pop("title", None)
         if heading := _first_heading(parsed.body):
             known["title"] = heading
-    others = {key: value for key, value in read.values.items() if key not in header.KNOWN_KEYS}
+    others = {key: value for key, value in read.values.items() if key not in values.KNOWN_KEYS}
     return {**known, "fields": others, "flaws": tuple(flaws)}
 
 

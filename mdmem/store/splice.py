@@ -9,8 +9,9 @@ import yaml
 
 from mdmem.errors import Unreadable
 from mdmem.store import header as headers
-from mdmem.store.header import Header, canonical
+from mdmem.store.header import Header
 from mdmem.store.scalars import Block, Quoted, as_read, inline, quote
+from mdmem.store.values import canonical
 
 
 def splice(text: str, changes: Mapping[str, object], newline: str) -> str:

@@ -12,9 +12,20 @@ from typing import Any
 
 from mdmem.model import SOURCES, STATUSES, TYPES
 
+KNOWN_KEYS = (
+    *("title", "type", "scope", "tags", "created", "updated", "status", "importance", "source", "expires"),
+    *("related", "entities", "files", "locked", "format", "git-hash", "anchors"),
+)
+_SPELLINGS = {key.replace("-", ""): key for key in KNOWN_KEYS}
+
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[Tt ].*)?")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?: .*)?")
 _NAMED_MONTHS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y%m%d")
+
+
+def canonical(key: str) -> str:
+    """`Title` is `title`, and `gitHash` is `git-hash`. Keys that are not ours stay as they are."""
+    return _SPELLINGS.get(key.lower().replace("-", "").replace("_", ""), key)
 
 
 def line(value: object) -> str:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from mdmem.freshness.claims.prose import Sentence, passages
 
@@ -22,8 +22,7 @@ _IN_PROSE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     text: str
     sentence: Sentence
     start: int
@@ -81,11 +80,14 @@ class Claims:
     def paths(self) -> list[Mention]:
         found = []
         for mention in self._scan(_PATH):
+            if mention.text.isalpha() and not (
+                mention.quoted or mention.sentence.folder or mention.text.endswith("file")
+            ):
+                continue
             text = mention.text.rstrip(".")
-            if text.startswith("**") and not text.startswith("**/"):  # Bold type.
-                text = text[2:]
-            text = re.sub(r"(?<![/*])\*\*$", "", text)
-            mention = Mention(text, mention.sentence, mention.start + mention.text.find(text), mention.quoted)
+            if "**" in text:  # Bold type, unless it is a glob.
+                text = re.sub(r"^\*\*(?!/)|(?<![/*])\*\*$", "", text)
+            mention = mention._replace(text=text, start=mention.start + mention.text.find(text))
             if _FILE_LIKE.search(text) or mention.alone or (mention.sentence.folder and "─" in mention.before[-3:]):
                 found.append(mention)
         return _asserted(found) + self.files

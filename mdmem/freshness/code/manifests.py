@@ -4,10 +4,11 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
-from fnmatch import translate
 from functools import lru_cache
 from typing import Any
 
+from mdmem.freshness.code import languages
+from mdmem.freshness.code.listing import Listing, prominence
 from mdmem.freshness.code.source import Source
 
 Declared = Iterable[tuple[str, str]]  # A name, and its version requirement as written.
@@ -117,22 +118,28 @@ _READERS: dict[str, Callable[[Source], Declared]] = {
     "rust-toolchain rust-toolchain.toml": _version_of("rust"),
 }
 _PATTERNS = [
-    (re.compile("|".join(rf"(?:.*/)?{translate(name)}" for name in names.split())), read)
+    (re.compile("(?:^|/)(?:{})$".format("|".join(map(re.escape, names.split())).replace(r"\*", "[^/]*"))), read)
     for names, read in _READERS.items()
 ]
-_ANY = re.compile("|".join(pattern.pattern for pattern, _ in _PATTERNS))
+_ANY = re.compile("(?:^|/)(?:{})".format("|".join(each.pattern.removeprefix("(?:^|/)") for each, _ in _PATTERNS)))
 
 
-@lru_cache(maxsize=200_000)
 def is_manifest(path: str) -> bool:
-    return bool(_ANY.match(path))
+    return bool(_ANY.search(path))
+
+
+def own(listing: Listing) -> list[str]:
+    """The project's manifests. Those of examples and fixtures speak only for themselves."""
+    return sorted((path for path in listing.files if is_manifest(path) and languages.rank(path) == 0), key=prominence)
 
 
 @lru_cache(maxsize=256)
 def declared(source: Source) -> dict[str, list[str]] | None:
     """Requirements under each name that prose may use. None if the file cannot be parsed, which proves nothing."""
-    read = next((read for pattern, read in _PATTERNS if pattern.match(source.path)), None)
+    read = next((read for pattern, read in _PATTERNS if pattern.search(source.path)), None)
     found: dict[str, list[str]] = {}
+    if source.path.endswith("setup.py") and not re.search(r"setuptools|distutils", source.text):
+        return found
     try:
         for name, version in read(source) if read else ():
             # `github.com/x/walker` is also `walker`; but `@types/node` is not `node`.

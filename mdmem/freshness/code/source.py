@@ -8,9 +8,12 @@ from typing import NamedTuple
 from mdmem.freshness.code import languages
 
 _LONGEST_LINE = 300  # Past this it is generated or minified, and only slows the patterns.
-_CONTINUES = re.compile(r"\s*(?:[)\]}{]|end\b|where\b|(?:public|private|protected):|#\s*(?:if|else|endif))")
+_CONTINUES = re.compile(r"\s*(?:[)\]}{>]|end\b|where\b|(?:public|private|protected):|#\s*(?:if|else|endif))")
 _GROUP = re.compile(r"\s*(?:const|var|type)\s*\($")
 _OWN_ATTRIBUTE = re.compile(r"\s*(?:self|this|cls)\.")
+_WORD_CHARACTER = re.compile(r"\w")
+
+Declared = tuple[str, str | None, str | None]  # What one line declares: a kind, a name and an owner.
 
 
 class Definition(NamedTuple):
@@ -27,7 +30,7 @@ class Source:
         self.text = text
         self.language = languages.of(path, text)
         self._found: dict[str, list[Definition]] = {}
-        self._declared: dict[int, tuple[str, str | None, str | None] | None] = {}
+        self._declared: dict[int, Declared | None] = {}
 
     @cached_property
     def _views(self) -> tuple[str, str]:
@@ -60,10 +63,25 @@ class Source:
 
     def definitions(self, name: str) -> list[Definition]:
         if name not in self._found:
-            lines = self._lines if name in self.text else ()
-            found = (self._definition(number) for number, line in enumerate(lines) if name in line)
-            self._found[name] = [each for each in found if each and each.name == name]
+            # Most files only use a name. Trying its lines alone spares taking the whole file apart.
+            likely = (number for number, line in self._lines_with(name) if self._may_declare(line, name))
+            self._found[name] = [each for each in map(self._definition, likely) if each and each.name == name]
         return self._found[name]
+
+    def _lines_with(self, name: str) -> Iterator[tuple[int, str]]:
+        text, number, start = self.text, 0, 0
+        for position in occurrences(text, name):
+            if position >= start:
+                number += text.count("\n", start, position)
+                end = text.find("\n", position) % (len(text) + 1)
+                yield number, text[text.rfind("\n", 0, position) + 1 : end]
+                start = end
+
+    def _may_declare(self, line: str, name: str) -> bool:
+        if not self.language.is_data:
+            line = self.language.lexer.sub(lambda match: "" if match["comment"] else '""', line[:_LONGEST_LINE])
+        declared = self._declares(line)
+        return declared is not None and declared[1] == name
 
     def all_definitions(self) -> Iterator[Definition]:
         return filter(None, map(self._definition, range(len(self._lines))))
@@ -86,14 +104,18 @@ class Source:
     def _code_lines(self) -> list[str]:
         return self.code.split("\n")
 
-    def _declaration(self, number: int) -> tuple[str, str | None, str | None] | None:
-        """The kind, name and owner that one line declares."""
+    def _declaration(self, number: int) -> Declared | None:
         if number not in self._declared:
-            line = self._lines[number][:_LONGEST_LINE].rstrip()
-            matches = ((kind, pattern.search(line)) for kind, pattern in self.language.patterns)
-            kind, groups = next(((kind, match.groupdict()) for kind, match in matches if match), ("", {}))
-            self._declared[number] = (kind, groups.get("name"), groups.get("owner")) if kind else None
+            self._declared[number] = self._declares(self._lines[number])
         return self._declared[number]
+
+    def _declares(self, line: str) -> Declared | None:
+        line = line[:_LONGEST_LINE].rstrip()
+        for kind, pattern in self.language.patterns:
+            if match := pattern.search(line):
+                groups = match.groupdict()
+                return kind, groups.get("name"), groups.get("owner")
+        return None
 
     def _definition(self, number: int) -> Definition | None:
         kind, name, owner = self._declaration(number) or ("", None, None)
@@ -114,25 +136,37 @@ class Source:
         return Definition(name, kind, number, tuple(owners), nested)
 
     def _enclosing(self, number: int) -> Iterator[int]:
-        depth = _indent(self._lines[number])
-        for outer in range(number - 1, -1, -1):
-            if not depth:
-                return
-            line = self._lines[outer]
-            if _indent(line) < depth and line.strip() and not _CONTINUES.match(line):
-                depth = _indent(line)
-                yield outer
+        while self._lines[number][:1] in (" ", "\t") and (number := self._parents[number]) >= 0:
+            yield number
+
+    @cached_property
+    def _parents(self) -> list[int]:
+        """For each line, the nearest one above it that is indented less, or -1."""
+        parents, stack = [], [(-1, -1)]
+        for number, line in enumerate(self._lines):
+            depth = _indent(line)
+            if depth == len(line) or _CONTINUES.match(line):
+                parents.append(-1)
+                continue
+            while stack[-1][0] >= depth:
+                stack.pop()
+            parents.append(stack[-1][1])
+            stack.append((depth, number))
+        return parents
+
+
+def occurrences(text: str, word: str) -> Iterator[int]:
+    """Like a search for `\\bword\\b`, without compiling a pattern for every word."""
+    start = text.find(word) if word else -1
+    while start >= 0:
+        around = text[max(start - 1, 0) : start] + text[start + len(word) : start + len(word) + 1]
+        if not _WORD_CHARACTER.search(around):
+            yield start
+        start = text.find(word, start + 1)
 
 
 def has_word(text: str, word: str) -> bool:
-    """Like a search for `\\bword\\b`, without compiling a pattern for every word."""
-    start = text.find(word)
-    while start >= 0:
-        around = text[start - 1 : start] if start else "", text[start + len(word) : start + len(word) + 1]
-        if not any(char.isalnum() or char == "_" for char in around):
-            return True
-        start = text.find(word, start + 1)
-    return False
+    return next(occurrences(text, word), None) is not None
 
 
 def _indent(line: str) -> int:

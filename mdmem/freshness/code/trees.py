@@ -1,11 +1,10 @@
 """The project's files as they are in the working tree, in git's index or at a commit."""
 
 import hashlib
+import marshal
 import os
-import posixpath
 import re
 import stat
-import time
 from abc import ABC, abstractmethod
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterator
@@ -13,8 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from mdmem.folders import STORE
-from mdmem.freshness.code import languages, words
+from mdmem.freshness.code import words
+from mdmem.freshness.code.listing import Lister, Listing, prominence
 from mdmem.freshness.code.source import Source
 from mdmem.freshness.code.words import WordIndex
 from mdmem.freshness.git import Git, Objects
@@ -25,18 +24,18 @@ T = TypeVar("T")
 
 MAX_FILE_BYTES = 1024 * 1024
 _MAX_PARSED_BYTES = 4 * 1024 * 1024
-_MAX_FILES_WITHOUT_GIT = 20_000
-_GENERATED = {"node_modules", "__pycache__", "venv", "target", "dist", "build"}
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:|[\\\0]|(?:^|/)(?:\.\.|\.git)(?:/|$)", re.IGNORECASE)
 
 
 class Knowledge:
     """What has been learned of file contents. It outlives any one tree, and part of it the process."""
 
-    def __init__(self, file: Path) -> None:
-        self._file = file
+    def __init__(self, git: Git, folder: Path) -> None:
+        self.lister = Lister(git, folder / "listing")
+        self._file = folder / "code"
         self._sources: OrderedDict[tuple[str, str], Source] = OrderedDict()
         self._parsed_bytes = 0
+        self.facts: dict[object, object] = {}
         self.unsaved = False
 
     @cached_property
@@ -79,12 +78,16 @@ class Tree(ABC):
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
         self.trail: set[str] = set()
+        self._indexed: dict[int, dict[int, list[str]]] = {}
         self._derived: dict[object, object] = {}
 
     @property
     @abstractmethod
+    def listing(self) -> Listing: ...
+
+    @property
     def files(self) -> set[str]:
-        """Without mdmem's own store, and without what git ignores."""
+        return self.listing.files
 
     @abstractmethod
     def blob(self, path: str) -> str | None:
@@ -108,48 +111,38 @@ class Tree(ABC):
             self._derived[compute] = compute(self)
         return self._derived[compute]  # type: ignore[return-value]
 
-    @cached_property
-    def folders(self) -> dict[str, str]:
-        """Each folder, with a slash at its end, and one file within it."""
-        found: dict[str, str] = {}
-        for file in self.files:
-            folder = file
-            while (folder := folder.rpartition("/")[0]) and f"{folder}/" not in found:
-                found[f"{folder}/"] = file
-        return found
-
-    def ending_with(self, suffix: str) -> list[str]:
-        """The files, or for a suffix that ends in a slash the folders, whose last parts are these."""
-        candidates = self._by_name.get(posixpath.basename(suffix.rstrip("/")), ())
-        return sorted((path for path in candidates if f"/{path}".endswith(f"/{suffix}")), key=prominence)
-
     def using(self, name: str, *, worst: int = 1) -> Iterator[Source]:
         """Files that may have this name in their code, the product's own first, down to rank `worst`."""
-        owners = self._owners
-        holders = [set(self.knowledge.words.holders(word)) for word in words.split(name.encode(errors="replace"))]
-        numbers = set.intersection(*holders) if holders else ()
-        paths = (path for number in numbers for path in owners.get(number, ()) if languages.rank(path) <= worst)
-        return filter(None, map(self.source, sorted(paths, key=prominence)))
+        for rank in range(min(worst, 1) + 1):
+            owners = self._owners(rank)
+            holders = [set(self.knowledge.words.holders(word)) for word in words.split(name.encode(errors="replace"))]
+            paths = (
+                path for number in (set.intersection(*holders) if holders else ()) for path in owners.get(number, ())
+            )
+            yield from filter(None, map(self.source, sorted(paths, key=prominence)))
 
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        named = defaultdict(list)
-        for path in (*self.files, *self.folders):
-            named[path.rstrip("/").rpartition("/")[2]].append(path)
-        return named
+    def fact(self, path: str, read: Callable[[Source], T]) -> T | None:
+        """What a function makes of a file. Remembered by contents, so that other trees need not read it again."""
+        key = read, path, self.blob(path)
+        if key not in self.knowledge.facts:
+            self.knowledge.facts[key] = read(source) if (source := self.source(path)) else None
+        return self.knowledge.facts[key]  # type: ignore[return-value]
 
-    @cached_property
-    def _owners(self) -> dict[int, list[str]]:
-        """This tree's paths by their number in the word index, which is brought up to date for them."""
-        index, owners = self.knowledge.words, defaultdict(list)
-        for path in self.files:
-            if languages.is_code(path) and languages.rank(path) < 2 and (blob := self.blob(path)):
+    def _owners(self, rank: int) -> dict[int, list[str]]:
+        """The paths of one rank by their number in the word index, which is brought up to date for them."""
+        if rank not in self._indexed:
+            index, owners = self.knowledge.words, defaultdict(list)
+            for path, blob in self._blobs(self.listing.code[rank]):
                 if blob not in index.numbers:
                     data = self.read(path)
                     index.add(blob, b"" if b"\0" in data else data)
                     self.knowledge.unsaved = True
                 owners[index.numbers[blob]].append(path)
-        return owners
+            self._indexed[rank] = owners
+        return self._indexed[rank]
+
+    def _blobs(self, paths: list[str]) -> Iterator[tuple[str, str]]:
+        return ((path, blob) for path in paths if (blob := self.blob(path)))
 
 
 class GitTree(Tree):
@@ -161,8 +154,8 @@ class GitTree(Tree):
         self._entries = entries
 
     @cached_property
-    def files(self) -> set[str]:
-        return {path for path in self._entries if not path.startswith(f"{STORE}/")}
+    def listing(self) -> Listing:
+        return Listing(self._entries)
 
     def blob(self, path: str) -> str | None:
         return self._entries.get(path)
@@ -177,29 +170,21 @@ class WorkingTree(Tree):
 
     def __init__(self, knowledge: Knowledge, git: Git, objects: Objects) -> None:
         super().__init__(knowledge)
-        self._git = git
         self._objects = objects
-        self._began = time.time_ns()
+        self._began = cache.now()
         self._prefix = f"{git.root}{os.sep}"
         self._stats: dict[str, os.stat_result | None] = {}
         self._plain_folders = {"": True}
 
     @cached_property
-    def _listing(self) -> tuple[set[str], dict[str, str]]:
-        listed, sparse = self._git.working_files() or (self._walk(), {})
-        return {path for path in listed if not path.startswith(f"{STORE}/")}, sparse
-
-    @cached_property
-    def files(self) -> set[str]:
-        listed, sparse = self._listing
-        return {path for path in listed if self.stat(path) or path in sparse}
+    def listing(self) -> Listing:
+        return self.knowledge.lister.current()
 
     @cached_property
     def fingerprint(self) -> str | None:
         """Changes when any file does. None while a file is too new to be sure of that."""
-        stamps = [cache.settled_stamp(found, self._began) for path in sorted(self.files) if (found := self.stat(path))]
-        state = (sorted(self.files), stamps)
-        return None if None in stamps else hashlib.sha256(ascii(state).encode()).hexdigest()
+        stamps = cache.settled_stamps([self._prefix + path for path in self.listing.ordered], self._began)
+        return None if stamps is None else hashlib.sha256(marshal.dumps(stamps, 2)).hexdigest()
 
     def stat(self, path: str) -> os.stat_result | None:
         """Anchors come from files that anyone may have written, so a path that leaves the project has none."""
@@ -224,7 +209,7 @@ class WorkingTree(Tree):
 
     def blob(self, path: str) -> str | None:
         if (found := self.stat(path)) is None:
-            return self._listing[1].get(path)
+            return self.listing.sparse.get(path)
         if not stat.S_ISREG(found.st_mode):
             return None
         known = self.knowledge.blobs.get(path)
@@ -236,7 +221,7 @@ class WorkingTree(Tree):
 
     def read(self, path: str) -> bytes:
         if (found := self.stat(path)) is None:  # Left out of a sparse checkout.
-            blob = self._listing[1].get(path)
+            blob = self.listing.sparse.get(path)
             return (blob and self._objects.read(blob, MAX_FILE_BYTES)) or b""
         if found.st_size > MAX_FILE_BYTES or not stat.S_ISREG(found.st_mode):
             return b""
@@ -246,26 +231,25 @@ class WorkingTree(Tree):
         except OSError:
             return b""
 
+    def _blobs(self, paths: list[str]) -> Iterator[tuple[str, str]]:
+        """As the base class does, but with the least work for the thousands of files that have not changed."""
+        known, prefix, lstat = self.knowledge.blobs, self._prefix, os.lstat
+        for path in paths:
+            try:
+                stamp, blob = known[path]
+                if cache.stamp(lstat(prefix + path)) == stamp:
+                    yield path, blob
+                    continue
+            except (KeyError, OSError):
+                pass
+            yield from super()._blobs([path])
+
     def _is_plain(self, folder: str) -> bool:
         """Reached through no symbolic link."""
         if folder not in self._plain_folders:
             parent = folder.rpartition("/")[0]
             self._plain_folders[folder] = self._is_plain(parent) and not os.path.islink(self._prefix + folder)
         return self._plain_folders[folder]
-
-    def _walk(self) -> list[str]:
-        found: list[str] = []
-        for top, folders, names in os.walk(self._git.root):
-            folders[:] = sorted(f for f in folders if f == ".github" or not (f[0] == "." or f in _GENERATED))
-            found += (os.path.join(top, name).removeprefix(self._prefix).replace(os.sep, "/") for name in names)
-            if len(found) > _MAX_FILES_WITHOUT_GIT:
-                break
-        return found
-
-
-def prominence(path: str) -> tuple[int, int, str]:
-    """Sorts first the file that a reader would take a name to mean."""
-    return languages.rank(path), path.count("/"), path
 
 
 def blob_id(data: bytes) -> str:

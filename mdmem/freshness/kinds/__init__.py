@@ -54,7 +54,6 @@ def find(claims: Claims, tree: Tree) -> list[Anchor]:
     for task, mention in recipes.find(claims, tree):
         anchors.append(task)
         subjects.append((task, mention))
-    subjects += claimed(files, claims)
     anchors += [*dependencies.find(claims, tree), *commands.find(claims, tree), *wording.find(subjects, claims, tree)]
     # Whatever would fail on the very tree that it came from is a misreading, and must never raise an alarm.
     return [each.anchor for each in claimed(_merged(anchors), claims) if not check(each, claims, tree)]

@@ -5,6 +5,7 @@ is exactly the word. A longer string, such as an error message with the old spel
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
@@ -12,8 +13,9 @@ from mdmem.freshness.anchors import Anchor, Fault, Kind
 from mdmem.freshness.claims import shell
 from mdmem.freshness.claims.mentions import Claims, Mention
 from mdmem.freshness.claims.shell import Command
-from mdmem.freshness.code import languages, manifests
-from mdmem.freshness.code.source import Source
+from mdmem.freshness.code import manifests
+from mdmem.freshness.code.listing import Listing
+from mdmem.freshness.code.source import Source, occurrences
 from mdmem.freshness.code.trees import Tree
 
 _MOST_FILES = 200
@@ -54,28 +56,52 @@ def find(claims: Claims, tree: Tree) -> Iterator[Anchor]:
 
 
 def _may_be_chain(command: Command) -> bool:
-    return command.mention.quoted and bool(command.subcommands) and command.words[0].isalpha()
+    return command.mention.quoted and bool(command.subcommands) and not command.mention.sentence.fenced
 
 
 def _programs(tree: Tree) -> set[str]:
     """The commands that installing this project provides."""
-    found = {path.split("/")[-2] for path in tree.files if re.search(r"(?:^|/)cmd/[^/]+/main\.go$", path)}
-    found |= {re.split(r"[/.]", path)[1] for path in tree.files if re.fullmatch(r"(?:bin|exe)/[^/]+", path)}
-    for path in tree.files:
-        if manifests.is_manifest(path) and languages.rank(path) == 0 and (source := tree.source(path)):
-            found |= manifests.programs(source)
+    declared = (tree.fact(path, manifests.programs) or () for path in tree.listing.derived(manifests.own))
+    return tree.listing.derived(_executables).union(*declared)
+
+
+def _executables(listing: Listing) -> set[str]:
+    found = {path.split("/")[-2] for path in listing.files if path.endswith("/main.go") and "cmd/" in path}
+    return found | {re.split(r"[/.]", path)[1] for path in listing.files if path.startswith(("bin/", "exe/"))}
+
+
+def _by_stem(listing: Listing) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for path in listing.code[0]:
+        found[path.rpartition("/")[2].partition(".")[0]].append(path)
     return found
 
 
 def _script(program: str, claims: Claims, tree: Tree) -> Source | None:
     if "." not in program and "/" not in program:
         return None
-    found = [path for path in (claims.folder + program, program) if path in tree.files] or tree.ending_with(program)
+    found = [path for path in (claims.folder + program, program) if path in tree.files] or tree.listing.ending_with(
+        program
+    )
     return tree.source(found[0]) if found else None
 
 
-def _spelled(pattern: str, word: str) -> str:
-    return pattern.replace("WORD", re.escape(word)).replace("SNAKE", re.escape(word.replace("-", "_")))
+def _matches(pattern: str, word: str, source: Source) -> bool:
+    """Whether code near the word fits a pattern, in which WORD stands for it and SNAKE for it as an identifier."""
+    # The raw text is tried first because it is far cheaper than setting comments apart.
+    return _fits(pattern, word, source.text) and _fits(pattern, word, source.code)
+
+
+def _fits(pattern: str, word: str, text: str) -> bool:
+    compiled = re.compile(pattern.replace("SNAKE", "(?:WORD|SNAKE)"), re.MULTILINE)
+    for spelling, stand_in in {word.replace("-", "_"): "SNAKE", word: "WORD"}.items():
+        for start in occurrences(text, spelling):
+            before, after = text[max(0, start - 200) : start], text[start + len(spelling) : start + len(spelling) + 80]
+            # Every pattern has one of these beside the word, and most uses of a common word have none.
+            is_marked = before.endswith(('"', "'", "`", "--", "def ")) or after.startswith((")", ":", "|", "?:"))
+            if is_marked and compiled.search(before + stand_in + after):
+                return True
+    return False
 
 
 def _camel(word: str) -> str:
@@ -88,11 +114,14 @@ def _mentioning(word: str, tree: Tree) -> Iterator[Source]:
 
 
 def _registration(word: str, parent: str | None, script: Source | None, tree: Tree, *, strict: bool) -> Source | None:
-    sources = [script] if script else [s for s in _mentioning(word, tree) if _is_under(s, parent)]
+    """`strict` is for a chain without its program's name, which must be registered in a file named for its parent."""
+    if strict:
+        sources = list(filter(None, map(tree.source, tree.listing.derived(_by_stem).get(parent or "", ()))))
+    else:
+        sources = [script] if script else list(_mentioning(word, tree))
     for form in (_REGISTERED,) if strict else (_REGISTERED, _DISPATCHED):
-        pattern = re.compile(_spelled(form, word), re.MULTILINE)
-        found = [source for source in sources if pattern.search(source.code) or _is_variant(source, word)]
-        if found:
+        found = [source for source in sources if _matches(form, word, source) or _is_variant(source, word)]
+        if found := [source for source in found if script or _is_under(source, parent)]:
             return min(found, key=lambda source: not (parent and parent in source.path))
     return None
 
@@ -107,7 +136,7 @@ def _is_under(source: Source, parent: str | None) -> bool:
 
 
 def _has(source: Source, word: str) -> bool:
-    return bool(re.search(_spelled(_ANY_TRACE, word), source.code, re.MULTILINE)) or _is_variant(source, word)
+    return _matches(_ANY_TRACE, word, source) or _is_variant(source, word)
 
 
 def _registers_flag(source: Source, flag: str, *, loosely: bool) -> bool:
@@ -119,22 +148,18 @@ def _registers_flag(source: Source, flag: str, *, loosely: bool) -> bool:
         r"\blong\b[^\]]*\]\s*(?:pub )?SNAKE:",
         *([rf"\bSNAKE: [^\n]*Option\(|{_QUOTE}?\bWORD{_QUOTE}?: \{{\s*type:"] if loosely else []),
     ]
-    if word not in source.text and word.replace("-", "_") not in source.text:
-        return False
-    return bool(re.search(_spelled("|".join(patterns), word), source.code, re.MULTILINE))
+    return _matches("|".join(patterns), word, source)
 
 
 def _flag_holds_in(anchor: Anchor, source: Source) -> bool:
     word = anchor.name[2:]
-    if re.search(_spelled(r"--WORD(?![\w-])", word), source.code):
+    if _matches(r"--WORD(?![\w-])", word, source):
         return True
-    is_positional = re.search(_spelled(rf"argument\(\s*{_QUOTE}[<\[]?(?:WORD|SNAKE)\b", word), source.code)
+    is_positional = _matches(rf"argument\(\s*{_QUOTE}[<\[]?SNAKE", word, source)
     # Where flags are spelled out with their dashes, a bare word is no flag.
-    spells_out = re.search(
-        rf"argument\(\s*{_QUOTE}-|option\(\s*{_QUOTE}-|^\s*(?:\S+\|)?--\S+\)", source.code, re.I | re.M
-    )
-    derived = re.search(_spelled(rf"{_QUOTE}WORD{_QUOTE}|\bSNAKE\??:", word.removeprefix("no-")), source.code)
-    return bool(derived and not is_positional and (not spells_out or "typer" in source.code or word.startswith("no-")))
+    spells_out = re.search(rf"(?im)(?:argument|option)\(\s*{_QUOTE}-|^[ \t]*(?:\S+\|)?--\S+\)", source.code)
+    is_derived = _matches(rf"{_QUOTE}WORD{_QUOTE}|SNAKE\??:", word.removeprefix("no-"), source)
+    return is_derived and not is_positional and (not spells_out or "typer" in source.code or word.startswith("no-"))
 
 
 def _claim(anchor: Anchor, claims: Claims) -> Mention | None:
@@ -156,16 +181,15 @@ def _check_command(anchor: Anchor, mention: Mention, claims: Claims, tree: Tree)
         return None
     parent = outer[-1] if len(outer) > 1 else None
     # A hyphenated word is distinctive enough anywhere; a common one only beside its parent command.
-    others = (s for s in _mentioning(word, tree) if "-" in word or _is_under(s, parent))
-    if any(_has(source, word) for source in others) or _is_file_based(word, tree):
+    others = (source for source in _mentioning(word, tree) if _has(source, word))
+    if any("-" in word or _is_under(source, parent) for source in others) or _is_file_based(word, tree):
         return None
     return Fault("command-gone", anchor.name, f"`{anchor.name}` is no longer a command in {anchor.file} or elsewhere")
 
 
 def _is_file_based(word: str, tree: Tree) -> bool:
-    return any(
-        re.search(_spelled(r"commands/(?:WORD|SNAKE)\.\w+$", word), path) for path in tree.files if "commands/" in path
-    )
+    stems = (path.rpartition(".")[0].replace("_", "-") for path in tree.files if "commands/" in path)
+    return any(stem.endswith(f"commands/{word}") for stem in stems)
 
 
 def _check_flag(anchor: Anchor, mention: Mention, claims: Claims, tree: Tree) -> Fault | None:

@@ -7,9 +7,9 @@ from itertools import islice
 
 from mdmem.freshness.anchors import Anchor, Fault, Kind
 from mdmem.freshness.claims.mentions import Claims, Mention
-from mdmem.freshness.code import languages, manifests
+from mdmem.freshness.code import manifests
 from mdmem.freshness.code.source import Source
-from mdmem.freshness.code.trees import Tree, prominence
+from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.kinds import paths
 
 _NOUNS = r"(?:npm |python |go )?(?:package|crate|gem|library|dependency|plugin)\b"
@@ -25,7 +25,9 @@ def find(claims: Claims, tree: Tree) -> Iterator[Anchor]:
     declaring = tree.derived(_declaring)
     for mention in claims.words:
         name = manifests.normal(mention.text)
-        sources = filter(None, map(tree.source, declaring.get(name, ())))
+        if name not in declaring or not (_stated(mention) or _strength(mention)):
+            continue
+        sources = filter(None, map(tree.source, declaring[name]))
         ranked = sorted(sources, key=lambda source: not paths.cites(claims, source.path))
         anchors = (Anchor("version", s.path, name, stated) for stated in _stated(mention) for s in ranked)
         if anchor := next((a for a in anchors if _has_version(a, tree.source(a.file))), None):
@@ -36,12 +38,11 @@ def find(claims: Claims, tree: Tree) -> Iterator[Anchor]:
 
 
 def _declaring(tree: Tree) -> dict[str, list[str]]:
-    """The manifests that declare each name. Those of examples and fixtures speak only for themselves."""
+    """The manifests that declare each name."""
     found = defaultdict(list)
-    for path in sorted(filter(manifests.is_manifest, tree.files), key=prominence):
-        if languages.rank(path) == 0 and (source := tree.source(path)):
-            for name in manifests.declared(source) or ():
-                found[name].append(path)
+    for path in tree.listing.derived(manifests.own):
+        for name in tree.fact(path, manifests.declared) or ():
+            found[name].append(path)
     return found
 
 

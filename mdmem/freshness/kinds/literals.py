@@ -11,7 +11,7 @@ from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.kinds import symbols
 
 _MESSAGE = re.compile(r"""(?<![\w=:(\[{,])["“]([^"”`\n]{10,100})["”]""")
-_FRAGMENT = re.compile(r"`([A-Za-z]\w{2,40})`")
+_FRAGMENT = re.compile(r"`(?!(?i:true|false|none|null|nil|undefined)`)([A-Za-z]\w{2,40})`")
 _MOST_FILES = 2  # A phrase that is all over the code is just a phrase.
 
 

@@ -8,14 +8,15 @@ from functools import lru_cache
 from mdmem.freshness.anchors import Anchor, Fault, Kind
 from mdmem.freshness.claims.mentions import Claims, Mention
 from mdmem.freshness.code import languages
-from mdmem.freshness.code.trees import Tree, prominence
+from mdmem.freshness.code.listing import prominence
+from mdmem.freshness.code.trees import Tree
 
 _FOLDER_CUE = re.compile(r"`\s*(?:folder|director|dir\b|package)|(?:folder|directory|under|inside)\s*`")
 _MODULE_FILES = (".py", "/__init__.py", ".rs", "/mod.rs", ".java", ".kt")
 
 
 def find(claims: Claims, tree: Tree) -> Iterator[Anchor]:
-    near = [claims.folder] if claims.folder else []
+    near = [claims.folder]
     for mention in claims.paths:
         for spelling in _spellings(mention):
             if path := resolve(spelling, mention, near, tree):
@@ -27,13 +28,16 @@ def find(claims: Claims, tree: Tree) -> Iterator[Anchor]:
 
 
 def resolve(spelling: str, mention: Mention, near: list[str], tree: Tree) -> str | None:
-    """The path that a reader would take it for. Where several are equally likely, a glob for all of them."""
+    """The path that a reader would take it for. Where several are equally likely, a glob for all of them.
+
+    `near` holds the document's own folder, then those of the paths that came before.
+    """
     forms = [spelling] if spelling.endswith("/") else [spelling, f"{spelling}/"]
     if re.fullmatch(r"[\w-]+", mention.text) and not mention.sentence.folder and mention.line:
         # A plain word: only a file right here, or a folder that is called one.
         is_folder = _FOLDER_CUE.search(f"{mention.before[-12:]}{mention.after}")
-        return next((p for base in (*near[:1], "") for p in _at(base, forms if is_folder else forms[:1], tree)), None)
-    if exact := next((path for base in (*near[:1], "") for path in _at(base, forms, tree)), None):
+        return next((p for base in (near[0], "") for p in _at(base, forms if is_folder else forms[:1], tree)), None)
+    if exact := next((path for base in (near[0], "") for path in _at(base, forms, tree)), None):
         return exact
     if "*" in spelling:
         wide = spelling if spelling.startswith("**/") else f"**/{spelling}"
@@ -41,7 +45,7 @@ def resolve(spelling: str, mention: Mention, near: list[str], tree: Tree) -> str
         return next((glob for glob in (spelling, wide) if is_specific and _first_match(glob, tree)), None)
     if "." not in spelling and not (mention.quoted or mention.sentence.fenced or spelling.endswith("/")):
         return None  # "client/server" is usually just prose.
-    found = [path for form in forms for path in tree.ending_with(form)]
+    found = [path for form in forms for path in tree.listing.ending_with(form)]
     found = [path for path in found if languages.rank(path) < 2 or "/" in spelling.rstrip("/")]
     best = [path for path in found if languages.rank(path) == min(map(languages.rank, found))]
     for base in reversed(near) if len(best) > 1 else ():
@@ -66,25 +70,31 @@ def is_unmistakable(mention: Mention) -> bool:
     return bool(re.fullmatch(r"(?:\./)?[\w-]+(?:/[\w.-]+)*/[\w.-]+\.[a-z]{1,5}", mention.text))
 
 
-def _spellings(mention: Mention) -> list[str]:
-    text = mention.text.replace("\\", "/")
+def _spellings(mention: Mention) -> tuple[str, ...]:
+    is_drawn = mention.sentence.folder and "─" in mention.before[-3:]
+    return _normal_forms(mention.sentence.folder + mention.text if is_drawn else mention.text)
+
+
+@lru_cache(maxsize=4096)
+def _normal_forms(written: str) -> tuple[str, ...]:
+    text = written.replace("\\", "/")
     if text.startswith(("~", "$")) or "<" in text:
-        return []
-    text = mention.sentence.folder + text if "─" in mention.before[-3:] else text
+        return ()
     braces = re.search(r"\{([^{}]*,[^{}]*)\}", text)
     texts = [text.replace(braces[0], option) for option in braces[1].split(",")] if braces else [text]
-    return [spelling for text in texts if (spelling := re.sub(r"^(?:@?\.?/|@(?=\w+\.\w+$))", "", text)).strip("./*")]
+    forms = (re.sub(r"^(?:@?\.?/|@(?=\w+\.\w+$))", "", each) for each in texts)
+    return tuple(form for form in forms if form.strip("./*"))
 
 
 def _at(base: str, forms: list[str], tree: Tree) -> Iterator[str]:
     for form in forms:
         path = posixpath.normpath(base + form) + ("/" if form.endswith("/") else "")
-        if path in tree.files or path in tree.folders:
+        if path in tree.files or path in tree.listing.folders:
             yield path
 
 
 def _names(spelling: str, path: str) -> bool:
-    return f"/{path.rstrip('/')}".endswith(f"/{re.sub(r'^(?:[.][.]/)+', '', spelling).rstrip('/')}")
+    return f"/{path.rstrip('/')}".endswith(f"/{spelling.rpartition('../')[2].rstrip('/')}")
 
 
 @lru_cache(maxsize=1024)
@@ -97,12 +107,14 @@ def _glob(pattern: str) -> re.Pattern[str]:
 
 
 def _first_match(pattern: str, tree: Tree) -> str | None:
-    return next(filter(_glob(pattern).match, tree.files), None)
+    return next(filter(_glob(pattern).match, tree.listing.ordered), None)
 
 
 def _modules(name: str, tree: Tree) -> list[str]:
     stem = re.sub(r"\.|::", "/", name)
-    found = [path for ending in _MODULE_FILES for path in tree.ending_with(stem + ending)] if stem != name else []
+    found = (
+        [path for ending in _MODULE_FILES for path in tree.listing.ending_with(stem + ending)] if stem != name else []
+    )
     return sorted((path for path in found if languages.rank(path) < 2), key=prominence)
 
 
@@ -110,7 +122,7 @@ def _check(anchor: Anchor, mention: Mention, claims: Claims, tree: Tree) -> Faul
     path = anchor.file
     if "*" not in path and not path.endswith("/") and tree.exists(path):
         return None
-    witness = _first_match(path, tree) if "*" in path else tree.folders.get(path)
+    witness = _first_match(path, tree) if "*" in path else tree.listing.folders.get(path)
     if not witness and "*" not in path:
         # A text that gave only the end of the path is still right if the file has just moved.
         partial = [s for m in cites(claims, path) for s in _spellings(m) if _names(s, path)]
@@ -119,8 +131,8 @@ def _check(anchor: Anchor, mention: Mention, claims: Claims, tree: Tree) -> Faul
             path.rstrip("/") in (claims.folder + s.rstrip("/"), s.rstrip("/")) for s in partial
         ):
             ending = max(partial, key=len).rstrip("/") + ("/" if path.endswith("/") else "")
-            namesakes = [p for p in tree.ending_with(ending) if languages.rank(p) <= languages.rank(path)]
-            witness = tree.folders.get(namesakes[0], namesakes[0]) if namesakes else None
+            namesakes = [p for p in tree.listing.ending_with(ending) if languages.rank(p) <= languages.rank(path)]
+            witness = tree.listing.folders.get(namesakes[0], namesakes[0]) if namesakes else None
     if witness:
         tree.trail.add(witness)
         return None

@@ -9,9 +9,10 @@ from mdmem.freshness.anchors import Anchor, Fault, Kind
 from mdmem.freshness.claims import shell
 from mdmem.freshness.claims.mentions import Claims, Mention
 from mdmem.freshness.code import languages, tasks
+from mdmem.freshness.code.listing import Listing, prominence
 from mdmem.freshness.code.source import Source
 from mdmem.freshness.code.tasks import Runner
-from mdmem.freshness.code.trees import Tree, prominence
+from mdmem.freshness.code.trees import Tree
 
 _OPTIONS = r"(?:(?:-C|--filter|-F|--prefix|--cwd|--dir|workspace) \S+ |-\S+ |\w+=\S* )*"
 _CALLS = [
@@ -26,7 +27,8 @@ _BUILT_IN = re.compile(
 def find(claims: Claims, tree: Tree) -> Iterator[tuple[Anchor, Mention]]:
     for runner, name, mention in _calls(claims):
         files = sorted(
-            tree.derived(_files)[runner], key=lambda path: not (claims.folder and path.startswith(claims.folder))
+            tree.listing.derived(_files)[runner],
+            key=lambda path: not (claims.folder and path.startswith(claims.folder)),
         )
         if source := next((s for s in map(tree.source, files) if s and name in (tasks.recipes(s) or ())), None):
             yield Anchor("task", source.path, name), mention
@@ -40,9 +42,9 @@ def _calls(claims: Claims) -> Iterator[tuple[Runner, str, Mention]]:
                 yield runner, call[1], mention
 
 
-def _files(tree: Tree) -> dict[Runner, list[str]]:
+def _files(listing: Listing) -> dict[Runner, list[str]]:
     found = defaultdict(list)
-    for path in sorted(filter(tasks.runner_of, tree.files), key=prominence):
+    for path in sorted(filter(tasks.runner_of, listing.files), key=prominence):
         if (runner := tasks.runner_of(path)) and languages.rank(path) < 2:
             found[runner].append(path)
     return found
@@ -63,7 +65,7 @@ def _check(anchor: Anchor, mention: Mention, claims: Claims, tree: Tree) -> Faul
     home, runner = tree.source(anchor.file), tasks.runner_of(anchor.file)
     if runner is None or (home and _holds_in(anchor, home)):
         return None
-    others = (tree.source(path) for path in tree.derived(_files)[runner] if languages.rank(path) == 0)
+    others = (tree.source(path) for path in tree.listing.derived(_files)[runner] if languages.rank(path) == 0)
     if any(source and _holds_in(anchor, source) for source in others):
         return None
     return Fault("command-gone", anchor.name, f"`{anchor.name}` is no longer a recipe in {anchor.file}")

@@ -12,7 +12,9 @@ from mdmem.freshness.code.source import Definition, Source
 from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.kinds import paths
 
-_MOST_FILES = 60  # A name in more files than this is too common to say which is meant.
+_MOST_FILES = 60
+_MOST_PLACES = 6  # Enough to know that a name is not unique, and to find the one with a stated value.
+_ABOUT_TESTS = re.compile(r"(?i)test|fixture|mock|fake|\bspecs?\b|\be2e\b")
 _UPPER_SNAKE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _ENVIRONMENT = r"(?i:env\w*)\W{{1,4}}(?:\w+\W{{1,3}})?{0}\b|\$\{{?{0}\b"
 
@@ -20,6 +22,12 @@ _ENVIRONMENT = r"(?i:env\w*)\W{{1,4}}(?:\w+\W{{1,3}})?{0}\b|\$\{{?{0}\b"
 class Place(NamedTuple):
     source: Source
     definition: Definition
+
+
+class Context(NamedTuple):
+    tree: Tree
+    cited: Sequence[Source]
+    worst: int  # The lowest rank of file to search.
 
 
 class Resolved(NamedTuple):
@@ -32,27 +40,31 @@ class Resolved(NamedTuple):
 
 def find(claims: Claims, tree: Tree, cited: Sequence[Source]) -> Iterator[Resolved]:
     path_like = {(m.sentence, m.start) for source in cited for m in paths.cites(claims, source.path)}
+    # Tests and examples reuse every name, so they are searched only for a text that is about them.
+    worst = int(any(_ABOUT_TESTS.search(sentence.text) for sentence in claims.sentences))
+    context = Context(tree, cited, worst)
     for mention in claims.names:
-        if (mention.sentence, mention.start) in path_like or tree.ending_with(mention.text):
+        if (mention.sentence, mention.start) in path_like or tree.listing.ending_with(mention.text):
             continue
         *qualifiers, name = parts(mention.text)
-        if qualifiers and (places := _defined(f"{qualifiers[-1]}.{name}", cited, tree)):
+        if qualifiers and (places := _defined(f"{qualifiers[-1]}.{name}", context)):
             yield Resolved(Anchor("symbol", places[0].source.path, f"{qualifiers[-1]}.{name}"), mention, places)
-        elif found := _unqualified(name, mention, cited, tree) or (
-            qualifiers and _unqualified(qualifiers[-1], mention, cited, tree)
+        elif found := _unqualified(name, mention, context) or (
+            qualifiers and _unqualified(qualifiers[-1], mention, context)
         ):
             yield found
 
 
-def _unqualified(name: str, mention: Mention, cited: Sequence[Source], tree: Tree) -> Resolved | None:
+def _unqualified(name: str, mention: Mention, context: Context) -> Resolved | None:
     """The less a name stands out from ordinary words, the more it takes to tie it to code."""
+    tree, cited, _ = context
     distinctive, whole = is_distinctive(name), name == mention.text
     marked = whole and (mention.alone or mention.after.startswith("()")) and not mention.sentence.fenced
     in_example = mention.sentence.fenced and not _UPPER_SNAKE.fullmatch(name)
     if len(name) < 3 or not (distinctive or marked or (name.isupper() and whole and not in_example)):
         return None
     stands_out = distinctive or (marked and (name[0].isupper() or mention.after.startswith("(")))
-    places = _defined(name, cited, tree if stands_out else None)
+    places = _defined(name, context, anywhere=stands_out)
     if not distinctive:
         places = [p for p in places if p.source in cited or languages.rank(p.source.path) == 0]
     if in_example:  # Its variables match the code's by chance.
@@ -64,29 +76,39 @@ def _unqualified(name: str, mention: Mention, cited: Sequence[Source], tree: Tre
         return None
     for source in (*cited, *islice(tree.using(name, worst=0), _MOST_FILES)):
         is_variable = name.isupper() and re.search(_ENVIRONMENT.format(name), source.code)
-        if (looks_like_code or (is_variable and mention.quoted)) and source.uses(name):
+        # Within a longer string it is only being talked about.
+        is_used = (
+            is_variable
+            or source.uses(name, in_strings=False)
+            or re.search(f"[\"'`]{re.escape(name)}[\"'`=]", source.code)
+        )
+        if (looks_like_code or (is_variable and mention.quoted)) and is_used:
             return Resolved(Anchor("env" if is_variable else "name", source.path, name), mention)
     return None
 
 
-def _defined(name: str, cited: Sequence[Source], tree: Tree | None) -> list[Place]:
-    """Where a name is defined: in the files that the text cites, failing that anywhere."""
-    if found := [place for place in _places(name, cited) if not place.definition.nested]:
-        return found
-    found = _places(name, _candidates(name, tree)) if tree else []
-    found = [place for place in found if not place.definition.nested and not place.source.language.is_data] or [
-        place for place in found if _UPPER_SNAKE.fullmatch(name) or "_" in name
-    ]
-    best = min((languages.rank(place.source.path) for place in found), default=0)
-    found = [place for place in found if languages.rank(place.source.path) == best]
-    return sorted(found, key=lambda place: place.definition.kind == "value")
+def _defined(name: str, context: Context, *, anywhere: bool = True) -> list[Place]:
+    """Where a name is defined: in the files that the text cites, failing that in the product, then in its tests."""
+    searches = [_candidates(name, context.tree, worst) for worst in range(context.worst + 1) if anywhere]
+    for sources in (context.cited, *searches):
+        found_lazily = (Place(source, each) for source in sources for each in definitions(name, source))
+        places = list(islice((place for place in found_lazily if not place.definition.nested), _MOST_PLACES))
+        in_code = [place for place in places if sources is context.cited or not place.source.language.is_data]
+        if found := in_code or (places if "_" in name else []):
+            return sorted(found, key=lambda place: place.definition.kind == "value")
+    return []
 
 
-def _candidates(name: str, tree: Tree, worst: int = 1) -> Iterable[Source]:
+def _candidates(name: str, tree: Tree, worst: int = 1) -> Iterator[Source]:
     owner, _, member = name.rpartition(".")
-    if not owner:
-        return islice(tree.using(name, worst=worst), _MOST_FILES * 10)
-    return (s for s in islice(tree.using(member, worst=worst), _MOST_FILES * 10) if owner in s.text or owner in s.path)
+    spellings = {owner, _as_type(owner)}
+    for source in islice(tree.using(member, worst=worst), _MOST_FILES * 10):
+        if any(spelling in source.text or spelling in source.path for spelling in spellings):
+            yield source
+
+
+def _as_type(name: str) -> str:
+    return "".join(part[:1].upper() + part[1:] for part in name.split("_"))
 
 
 def _places(name: str, sources: Iterable[Source]) -> list[Place]:
@@ -94,14 +116,20 @@ def _places(name: str, sources: Iterable[Source]) -> list[Place]:
 
 
 def definitions(name: str, source: Source) -> list[Definition]:
-    """`Owner.member` may be a member of a type, or something at the top of a module or package."""
+    """In `owner.member`, the owner may be a type, an instance named after its type, or a module or package."""
     owner, _, member = name.rpartition(".")
     in_module = owner in re.split(r"[/.]", source.path)[-3:-1]
     return [
         each
         for each in source.definitions(member)
-        if not owner or owner in each.owners or (in_module and set(each.owners) <= {"exports", "module"})
+        if not owner
+        or _plain(owner) in map(_plain, each.owners)
+        or (in_module and not each.nested and set(each.owners) <= {"exports", "module"})
     ]
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", "").lower()
 
 
 def locate(anchor: Anchor, tree: Tree) -> list[Place]:
@@ -128,7 +156,7 @@ def _check_symbol(anchor: Anchor, mention: Mention, claims: Claims, tree: Tree) 
     if now == anchor.file or not cited or paths.cites(claims, now) or not tree.exists(anchor.file):
         return None  # Nothing said of its place is wrong, or else the file's own anchor reports it.
     together = {m.sentence for m in cited} & {m.sentence for m in claims.names if m.text == mention.text}
-    is_only_path = len({m.text for m in claims.paths if "." in m.text and tree.ending_with(m.text)}) <= 1
+    is_only_path = len({m.text for m in claims.paths if "." in m.text and tree.listing.ending_with(m.text)}) <= 1
     kind = "symbol-moved" if together or is_only_path else "symbol-changed"
     return Fault(kind, anchor.name, f"`{anchor.name}` moved from {anchor.file} to {now}", now)
 
@@ -138,7 +166,7 @@ def _undefined(anchor: Anchor, mention: Mention, tree: Tree) -> Fault | None:
     owner, _, member = name.rpartition(".")
     home = tree.source(anchor.file)
     if owner and (others := _places(member, _candidates(member, tree, worst))):
-        ancestors = _ancestors(owner, tree)
+        ancestors = _ancestors(_as_type(owner), tree)
         if any(ancestors.intersection(place.definition.owners) for place in others):
             return None  # Inherited.
         if len(others) <= 2 and is_distinctive(member):
@@ -150,7 +178,8 @@ def _undefined(anchor: Anchor, mention: Mention, tree: Tree) -> Fault | None:
     user = next((s for s in users if s and s.uses(member, in_strings=not mention.quoted and s.language.is_data)), None)
     if user and not (user.language.is_data and user is not home):
         if home is None or not home.language.is_data:
-            detail = f"`{name}` is no longer defined in {anchor.file}, though {user.path} still has the name"
+            where = "that file" if user is home else user.path
+            detail = f"`{name}` is no longer defined in {anchor.file}, though {where} still has the name"
             return Fault("symbol-changed", name, detail, user.path)
         return None
     if languages.of(anchor.file, "").is_data:

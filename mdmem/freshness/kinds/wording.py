@@ -14,10 +14,11 @@ from mdmem.freshness.claims.prose import Sentence
 from mdmem.freshness.code import tasks
 from mdmem.freshness.code.source import Source
 from mdmem.freshness.code.trees import Tree
-from mdmem.freshness.kinds import paths, recipes, symbols
+from mdmem.freshness.kinds import recipes, symbols
 from mdmem.freshness.kinds.symbols import Place
 
 _MOST_WORDS = 12
+_LONG = 80  # Lines.
 _TOKEN = re.compile(r"[A-Za-z_]\w+|\d{2,}")
 _HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # Words of English, and of every program, whose coming and going means nothing.
@@ -35,14 +36,15 @@ _RESULTS = re.compile(r"\breturns?\b", re.IGNORECASE)
 
 
 def find(subjects: Sequence[tuple[Anchor, Mention]], claims: Claims, tree: Tree) -> Iterator[Anchor]:
-    """`subjects` are the symbols, recipes and files that the text names."""
-    named = {stem for anchor, _ in subjects for stem in _stems(anchor.name or anchor.file)}
-    for (anchor, _), sentences in zip(subjects, _describing(subjects, claims), strict=True):
+    """`subjects` are the symbols and recipes that the text names."""
+    named = {stem for anchor, _ in subjects for stem in _stems(anchor.name)}
+    for (anchor, mention), sentences in zip(subjects, _describing(subjects, claims), strict=True):
         source = tree.source(anchor.file)
         if source is None or (code := _code(anchor, source)) is None:
             continue
-        own = _stems(anchor.name or anchor.file) if anchor.kind == "task" else named
-        said = _words(sentences, marked_only=anchor.kind == "path")
+        own = _stems(anchor.name) if anchor.kind == "task" else named
+        is_listed = sum(other.sentence in sentences[:1] for _, other in subjects if other.start != mention.start) > 2
+        said = _words(sentences, marked_only=code.count("\n") > _LONG or is_listed)
         absent = _absent(anchor, source, said, code) if said else []
         is_constant = anchor.kind == "symbol" and "\n" not in code  # Its value has an anchor of its own.
         if shared := [word for word in said if word not in absent and _stem(word) not in own and not is_constant]:
@@ -69,7 +71,7 @@ def _describing(subjects: Sequence[tuple[Anchor, Mention]], claims: Claims) -> l
 
 
 def _words(sentences: Iterable[Sentence], *, marked_only: bool) -> list[str]:
-    """Any word is somewhere in a whole file, so for a file only names and acronyms count."""
+    """Any word is somewhere in a long definition, so there only names and acronyms count."""
     found = []
     for sentence in sentences:
         comment = re.search(r"(?:#|//) .*|$", sentence.text)
@@ -97,8 +99,6 @@ def _stems(code: str) -> set[str]:
 
 def _code(anchor: Anchor, source: Source, *, with_helpers: bool = False) -> str | None:
     """`with_helpers` adds what the definition uses from its own file, to which words may merely have moved."""
-    if not anchor.name:
-        return source.text if with_helpers else source.code
     if (recipe := tasks.expanded(source, anchor.name)) is not None:
         return recipe
     spans = [source.span(each, decorated=True) for each in symbols.definitions(anchor.name, source)]
@@ -109,7 +109,7 @@ def _code(anchor: Anchor, source: Source, *, with_helpers: bool = False) -> str 
 
 def _absent(anchor: Anchor, source: Source, words: Iterable[str], code: str) -> list[str]:
     present = _stems(code)
-    if anchor.name and (recipes_here := tasks.recipes(source)):
+    if recipes_here := tasks.recipes(source):
         # A word that names a recipe means running it, not a folder of the same name among some tool's arguments.
         reached = _stems(" ".join(recipes_here.keys() & re.findall(r"\w[\w:.-]*", code)))
         present -= {_stem(name) for name in recipes_here} - reached
@@ -161,8 +161,6 @@ def _bracketed(text: str) -> tuple[list[str], str]:
 
 
 def _subject(anchor: Anchor, claims: Claims) -> Mention | None:
-    if not anchor.name:
-        return next(iter(paths.cites(claims, anchor.file)), None)
     return recipes.claim(anchor, claims) or symbols.claim(anchor, claims)
 
 
@@ -173,7 +171,7 @@ def _still_said(anchor: Anchor, claims: Claims) -> list[str]:
 
 def _current(anchor: Anchor, tree: Tree) -> Source | None:
     home = tree.source(anchor.file)
-    if not anchor.name or tasks.runner_of(anchor.file):
+    if tasks.runner_of(anchor.file):
         return home
     places: list[Place] = symbols.locate(anchor, tree)
     return places[0].source if len({place.source for place in places}) == 1 else None
@@ -183,8 +181,8 @@ def _check_words(anchor: Anchor, mention: Mention, claims: Claims, tree: Tree) -
     source = _current(anchor, tree)
     if not source or not (missing := _missing(anchor, source, _still_said(anchor, claims))):
         return None
-    where = f"`{anchor.name}` in {source.path}" if anchor.name else source.path
-    return Fault("words-gone", anchor.name or anchor.file, f"{where} no longer has the words: {', '.join(missing)}")
+    where = f"`{anchor.name}` in {source.path}"
+    return Fault("words-gone", anchor.name, f"{where} no longer has the words: {', '.join(missing)}")
 
 
 def _claim_count(anchor: Anchor, claims: Claims) -> Mention | None:

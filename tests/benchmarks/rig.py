@@ -1,0 +1,65 @@
+"""What the benchmarks share: a throwaway home, a generated project, and a clock."""
+
+import os
+import random
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.support import Repo, write
+
+
+@contextmanager
+def throwaway_home():
+    with tempfile.TemporaryDirectory(prefix="mdmem-benchmark-") as name:
+        top = Path(name).resolve()
+        for variable in [
+            each for each in os.environ if each.startswith(("XDG_", "MDMEM_", "CLAUDE", "PYTHONDONTWRITE"))
+        ]:
+            del os.environ[variable]
+        os.environ["HOME"] = str(top / "home")
+        write(
+            top / "home/.gitconfig",
+            "[user]\nname = Test\nemail = test@example.com\n[safe]\ndirectory = *\n[gc]\nauto = 0\n",
+        )
+        yield top
+
+
+def timed(action):
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def table(headings, rows):
+    print("\n| " + " | ".join(headings) + " |\n|" + "---|" * len(headings))
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def module_path(number):
+    return f"src/area{number % 50}/module{number}.py"
+
+
+def module_text(number):
+    """About a hundred lines, with one constant and one function that memories name."""
+    chance = random.Random(number)
+    helpers = "".join(
+        f'def helper_{number}_{n}(item, limit={n}):\n    """Step {n}."""\n'
+        f"    total = item.field_{chance.randrange(3000)} + limit  # Carried over.\n"
+        f'    if total > {chance.randrange(999)}:\n        raise ValueError("too large")\n    return total\n\n\n'
+        for n in range(12)
+    )
+    constant = f"LIMIT_{number} = {100 + number}"
+    return f"import os\n\n{constant}\n\n\n{helpers}def handle_{number}(request):\n    return request\n"
+
+
+def claim(number):
+    return f"`handle_{number}` in {module_path(number)} answers requests. `LIMIT_{number}` is {100 + number}."
+
+
+def project(root, files):
+    repo = Repo.create(root)
+    repo.commit({module_path(number): module_text(number) for number in range(files)})
+    return repo
