@@ -49,6 +49,7 @@ class Record(NamedTuple):
     format: int = FORMAT
     fields: Mapping[str, Any] = {}
     flaws: tuple[tuple[int | None, str], ...] = ()  # line, detail
+    confidence: float | None = None
     readable: bool = True
     body_start: int = 0  # In characters, so that the text can be had without parsing the file again.
 
@@ -150,6 +151,7 @@ class Written(Memory):
 @dataclass(frozen=True, kw_only=True)
 class Hit(Summary):
     score: float
+    relevance: float
     snippet: str
 
 
@@ -169,9 +171,13 @@ class CheckedPassage:
 
 @dataclass(frozen=True)
 class SearchResult:
+    """`unmatched` are the query's words that no memory has, and `corrected` those that were taken for a typo."""
+
     results: list[Hit]
     total: int
     notes: list[str]
+    unmatched: list[str]
+    corrected: dict[str, str]
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ class Settings:
     max_inject_tokens: int = 2000
     session_keep_days: int = 7
     global_writes: str = "ask"
+    embedding_model: str | None = None
+    embedding_endpoint: str | None = None
     origins: dict[str, str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
@@ -60,12 +62,23 @@ def _consent(value: object) -> str:
     return word
 
 
+def _matching(pattern: str, wanted: str) -> Callable[[object], str]:
+    def convert(value: object) -> str:
+        if not isinstance(value, str) or not re.fullmatch(pattern, value) or not value.isprintable():
+            raise ValueError(wanted)
+        return value
+
+    return convert
+
+
 KEYS: dict[str, Callable[[object], Any]] = {
     "global_path": _absolute_path,
     "stale_age_days": _whole_number(1),
     "max_inject_tokens": _whole_number(0),
     "session_keep_days": _whole_number(1),
     "global_writes": _consent,
+    "embedding_model": _matching(r"\S.*", "a model's name or folder"),
+    "embedding_endpoint": _matching(r"https?://[^\s/@]+(?:/\S*)?", "an http or https address, without a password"),
 }
 
 

@@ -90,6 +90,9 @@ def test_untracked_memory_from_another_branch_is_unknown(repo, stored, memories)
     repo.git("add", "src"), repo.git("commit", "-m", "Code only"), repo.git("checkout", "main")
     [finding] = memories.get("auth").findings
     assert (freshness(repo), finding.kind, finding.reference) == ("unknown", "other-branch", "feature")
+    repo.git("merge", "--squash", "feature"), repo.git("commit", "-m", "Squashed")
+    repo.write(SHORTER)
+    assert freshness(repo) == "broken"
 
 
 def test_cached_verdict_follows_the_files(repo, stored, memories):
@@ -117,7 +120,7 @@ def test_broken_memory_ranks_below_a_weaker_match(repo, stored, memories):
 
 def test_append_adds_anchors_and_clears_no_warning(repo, stored, memories):
     repo.write(SHORTER | {"src/cart.py": ""})
-    appended = memories.update("auth", append="`SESSION_TTL` may be 900 now. See src/cart.py.")
+    appended = memories.update("auth", append="`SESSION_TTL` may be 900. Never use `SESSION_TTL`. See src/cart.py.")
     assert (appended.freshness, "path:src/cart.py" in anchors(appended)) == ("broken", True)
 
 
@@ -176,7 +179,12 @@ def test_bare_file_is_unknown_until_committed_and_at_a_shallow_boundary(repo, tm
     assert freshness(repo) == "fresh"
     repo.commit(SHORTER)
     assert freshness(repo) == "broken"
-    assert freshness(repo.clone(tmp_path / "clone", "--depth", "1")) == "unknown"
+    clone = repo.clone(tmp_path / "clone", "--depth", "1")
+    time.sleep(0.05)  # Old enough for its verdict to be cached.
+    assert freshness(clone) == "unknown"
+    clone.git("fetch", "--unshallow")
+    repo.git("mv", repo.store / "auth.md", repo.store / "login.md"), repo.commit()
+    assert freshness(clone) == freshness(repo, "login") == "broken"
 
 
 def test_anchored_memory_grows_old_only_once_its_files_change(repo, stored):

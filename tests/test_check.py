@@ -53,6 +53,15 @@ def test_staged_judges_what_is_about_to_be_committed(team, memories):
     assert broken("--staged", code=0) == []
 
 
+def test_staged_is_not_swayed_by_unstaged_memories(team, memories):
+    team.write({"wip.py": "x = 1"})
+    memories.store("Wip", "See wip.py.")
+    assert broken("--staged", code=0) == []
+    team.git("rm", "src/auth.py")
+    memories.delete("auth", mode="delete")
+    assert broken("--staged") == ["auth"]
+
+
 def test_base_reports_only_what_this_branch_broke(team, memories):
     team.commit({"src/auth.py": None})
     team.git("checkout", "-b", "feature")

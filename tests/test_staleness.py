@@ -91,7 +91,9 @@ def after(repo, memories):
         ("`require_session` is in auth.py.", MOVED_FUNCTION, "symbol-moved", "src/guard.py"),
         ("Use `SessionStore.load_session`.", auth("load_session", "fetch"), "symbol-gone", "fetch"),
         ("Pass `strict_mode`.", auth(", strict_mode=False", ""), "name-gone", None),
-        ("Set REDIS_TIMEOUT.", auth("REDIS_TIMEOUT", "CACHE_TIMEOUT"), "name-gone", None),
+        ("Set REDIS_TIMEOUT.", auth("REDIS_TIMEOUT", "OTHER") | {".env.example": "REDIS_TIMEOUT=1"}, "name-gone", None),
+        ("See `SESSION_TTL`. It is an hour.", auth("3600", "900"), "value-changed", "900"),
+        ("`everyone` syncs them.", edit("src/shop/users.py", "def everyone(dry_run): ...", ""), "symbol-gone", None),
         ("`SESSION_TTL` is 3600.", auth("3600", "15 * 60"), "value-changed", "900"),
         ("Sessions last 1 hour (SESSION_TTL).", auth("3600", "60"), "value-changed", "60"),
         ("`COOKIE_NAME` is `sid`.", auth('"sid"', "'token'"), "value-changed", '"token"'),
@@ -158,6 +160,10 @@ EVERYTHING = (
         ("Call `require_session` first.", MOVED_FUNCTION),
         ("See auth.py.", MOVED_FILE),
         ("`SESSION_TTL` is how long they last.", auth("3600", "60")),
+        ("`SESSION_TTL` must be at least 3600. See #3600. The cron job runs every 3600 s.", auth("3600", "7200")),
+        ("`SESSION_TTL` is 3600 seconds.", auth("3600", "3_600_000")),
+        ("redis 5.0 introduced streams.", edit("pyproject.toml", "5.0.1", "6.1")),
+        ("Run `make lint`.", {"Makefile": "ALL = lint unit\n$(ALL):\n\t./run $@\n"}),
         ("Use `SessionStore.load_session`.", auth("class SessionStore:", "class SessionStore(Base): ...\nclass Base:")),
         ("Run `shop users sync-all`.", {"src/shop/users.py": None, "src/shop/cli/users.py": CLI}),
         ("Run `git push --dry-run`, and see docs/absent.md or `no_such_name`.", {"src/shop/users.py": None}),
@@ -177,6 +183,9 @@ def test_still_true(after, text, change):
         "Don't call require_session; it leaks.",
         "Use `SessionStore` instead of `require_session`.",
         "We replaced `require_session` with `SessionStore`.",
+        "Prefer `SessionStore` over `require_session`.",
+        "`require_session` isn't used any more.",
+        "`require_session` should be removed.",
         "The old `require_session` helper leaked.",
         "Avoid `require_session`. `require_session` is slow.",
         "Deprecated helpers:\n\n- `require_session`",
@@ -192,6 +201,10 @@ def test_what_is_removed_or_unwanted_is_not_broken_by_its_absence(after, text):
     [
         "Never use `SessionStore` directly; use `require_session`.",
         "We replaced `SessionStore` with `require_session`.",
+        "Never call `require_session` without a request.",
+        "To avoid leaks, `require_session` takes a lock.",
+        "The key used to sign them comes from `require_session`.",
+        "## Dead letter queue\n\n`require_session` guards it.",
         "Don't forget `require_session`.",
         "`require_session` is used to guard pages and does not retry.",
     ],
@@ -289,6 +302,29 @@ def test_each_manifest(after, path, manifest):
 def test_each_way_to_define_a_command(after, command, path, code):
     [finding] = after(f"Run `{command}`.", {path: code.replace("deploy", "ship")}, {path: code}).findings
     assert finding.kind == "command-gone"
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "before", "reformatted"),
+    [
+        (
+            "Client::send_all",
+            "a.rs",
+            "impl Sink for Client {\n    fn send_all() {}\n}",
+            "impl Sink\n    for Client\n{\n    fn send_all() {}\n}",
+        ),
+        ("Mode::ReadOnly", "a.rs", "enum Mode {\n    ReadOnly,\n    Full,\n}", "enum Mode { ReadOnly, Full }"),
+        ("LIMITS.maxUsers", "a.ts", "const LIMITS = {\n  maxUsers: 5,\n};", "const LIMITS = { maxUsers: 5 };"),
+    ],
+)
+def test_rewrapped_definition_is_still_there(after, name, path, before, reformatted):
+    memory = after(f"See `{name}`.", {path: reformatted}, {path: before})
+    assert (memory.findings, "symbol:" in memory.path.read_text()) == ([], True)
+
+
+@pytest.mark.parametrize("text", ["`SESSION_TTL` is 3600. " * 4000, "<!--" * 50_000], ids=["repeats", "comments"])
+def test_long_odd_text_is_stored(after, text):
+    assert after(text, {}).freshness == "fresh"
 
 
 def test_evidence_never_shows_a_secret_from_the_code(after):

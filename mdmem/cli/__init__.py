@@ -18,6 +18,7 @@ _MODULES = {
     "write": "store update delete",
     "check": "check",
     "upkeep": "edit restore approve reindex",
+    "embed": "embed",
     "settings": "config",
     "hosts": "serve install uninstall",
     "demo": "demo",

@@ -1,6 +1,7 @@
 """Results on stdout, diagnostics on stderr."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -27,6 +28,20 @@ def report(result: T, as_json: bool, as_text: Callable[[T], str]) -> None:
 
 def warn(message: object) -> None:
     click.echo(printable(str(message)), err=True)
+
+
+def progress(description: str) -> Callable[[Sequence[T]], Iterable[T]]:
+    """Wraps a sequence in a progress bar, if someone is watching."""
+
+    def track(items: Sequence[T]) -> Iterable[T]:
+        if not sys.stderr.isatty():
+            return items
+        from rich.console import Console
+        from rich.progress import track
+
+        return track(items, description, console=Console(stderr=True), transient=True)
+
+    return track
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

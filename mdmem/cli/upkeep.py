@@ -2,13 +2,12 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
 
 from mdmem.cli import options
-from mdmem.cli.output import print_json, print_table, report, warn
+from mdmem.cli.output import print_json, print_table, progress, report, warn
 from mdmem.errors import InvalidInput, MdmemError, Refused
 from mdmem.folders import make_private, state_folder
 from mdmem.model import Written
@@ -116,13 +115,5 @@ def _decide(path: Path) -> None:
 @options.with_store
 def reindex(access: Access, as_json: bool) -> None:
     """Build the search index again from the files."""
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
-
-    def progress(keys: Sequence[str]) -> Iterable[str]:
-        return track(keys, "Indexing", console=console, transient=True) if console.is_terminal else keys
-
-    total = access.workspace.reindex(progress)
+    total = access.workspace.reindex(progress("Indexing"))
     report({"indexed": total}, as_json, lambda _: f"Indexed {count(total, 'memory')}.")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from mdmem.freshness import kinds
 from mdmem.freshness.anchors import Anchor
 from mdmem.freshness.baselines import SEAL, Baselines, Subject
+from mdmem.freshness.claims.mentions import MOST_CHARS
 from mdmem.freshness.survey import Survey
 from mdmem.store import secrets
 
@@ -53,4 +54,6 @@ def _sealed(anchors: list[Anchor], subject: Subject, notes: list[str]) -> Anchor
     fitting = [text for text in texts if (room := room - len(text.encode()) - 10) > 0]
     if len(fitting) < len(texts):
         notes = [*notes, f"Only its first {len(fitting)} references are checked. Split it into smaller memories."]
+    elif fitting and len(subject.document.content) > MOST_CHARS:
+        notes = [*notes, f"Only its first {MOST_CHARS:,} characters are checked. Split it into smaller memories."]
     return Anchored(sorted({*fitting, *foreign, *([subject.seal] if fitting else [])}), notes)

@@ -20,6 +20,11 @@ from mdmem.store.document import Document
 SEAL = "text:"
 
 
+def seal_of(title: str, content: str, files: Iterable[str]) -> str:
+    """An anchor that shows the text to be the one that was anchored, so that history need not be asked."""
+    return SEAL + hashlib.sha256(" ".join([title, *content.split(), *files]).encode()).hexdigest()[:8]
+
+
 class Subject:
     """A memory that is about to be anchored or examined."""
 
@@ -34,9 +39,7 @@ class Subject:
 
     @cached_property
     def seal(self) -> str:
-        """An anchor that shows the text to be the one that was anchored, so that history need not be asked."""
-        words = " ".join([self.record.title, *self.document.content.split(), *self.record.files])
-        return SEAL + hashlib.sha256(words.encode()).hexdigest()[:8]
+        return seal_of(self.record.title, self.document.content, self.record.files)
 
     @cached_property
     def lines(self) -> list[str]:

@@ -25,7 +25,7 @@ class Read(NamedTuple):
 
 
 def read(survey: Survey, tree: Tree, path: str, text: str) -> list[Read]:
-    origins = history.blame(survey.git, path)
+    origins = history.blame(survey.git, path, text.encode())
     if origins is None:
         raise InvalidInput(f"Git has no history of {path} to compare with. Commit it, then check it later.")
     dated = [(passage, _origin(passage, origins)) for passage in passages(text)]

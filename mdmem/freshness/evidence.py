@@ -53,6 +53,10 @@ class Investigator:
         said = one_line(mention.sentence.text[max(0, mention.start - 160) :], 300)
         return Finding(fault.kind, fault.reference, detail, said, mention.line or None, now, commit)
 
+    def was_once_true(self, failure: Failure) -> bool:
+        """In this branch's history."""
+        return self._cause(failure.claimed.anchor) is not None
+
     def _explain(self, anchor: Anchor, fault: Fault) -> tuple[str, str | None, str | None]:
         cause, detail, now = self._cause(anchor), fault.detail, fault.now
         if fault.kind == "path-gone" and (now := self._moved_to(anchor.file, cause)):
@@ -61,7 +65,9 @@ class Investigator:
             detail += f"; it seems to be `{now}` now"
         commit = cause.commit if cause else None
         if cause:
-            detail += f' (commit {commit.hash[:8]}, "{one_line(commit.subject, 70)}")' if commit else " (uncommitted)"
+            detail += (
+                f' (since commit {commit.hash[:8]}, "{one_line(commit.subject, 70)}")' if commit else " (uncommitted)"
+            )
         # The code may hold a secret that the memory never did.
         if secrets.holds_one(detail) or (now and secrets.holds_one(f"{fault.reference} = {now}")):
             detail, now = f"`{fault.reference}` in {anchor.file} has changed", None
@@ -152,7 +158,7 @@ class Investigator:
                 in_body = SequenceMatcher(None, before, _shape(current.span(each), each.name), autojunk=False).ratio()
                 in_name = SequenceMatcher(None, definition.name.lower(), each.name.lower()).ratio()
                 # A one-line body is like any other, so there the name has to carry it.
-                likeness[each.name] = max(in_body if len(before) > 8 else 0, (in_body + in_name) / 2)
+                likeness[each.name] = max(in_body if len(before) > 6 else 0, (in_body + in_name) / 2)
         return max((name for name in likeness if likeness[name] >= 0.75), key=likeness.__getitem__, default=None)
 
 
@@ -161,4 +167,4 @@ def _lines(source: Source) -> set[str]:
 
 
 def _shape(span: str, name: str) -> list[str]:
-    return [token for token in re.findall(r"\w+|\S", span[:1500]) if token != name]
+    return [token for token in re.findall(r"\w+", span[:1500]) if token != name]

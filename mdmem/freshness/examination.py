@@ -50,14 +50,15 @@ def examine(survey: Survey, tree: Tree, subjects: Sequence[Subject], aged: set[s
     other_branch = cache(lambda commit: survey.git.commits_behind(commit) is None and survey.git.branch_with(commit))
     for subject, result in results.items():
         commit = subject.record.git_hash
-        if result.failures and commit and not _is_committed(survey, subject) and (branch := other_branch(commit)):
+        foreign = [failure for failure in result.failures if not investigator.was_once_true(failure)]
+        if foreign and commit and not _is_committed(survey, subject) and (branch := other_branch(commit)):
             # It stayed behind when the branch was switched, so this code is not the code that it describes.
-            missing = ", ".join(failure.fault.reference for failure in result.failures)
-            result.findings.append(
-                Finding("other-branch", branch, f"written on branch {branch}; differs here: {missing}")
-            )
+            missing = ", ".join(failure.fault.reference for failure in foreign)
+            detail = f"written on branch {branch}; differs here: {missing}"
+            result.findings.append(Finding("other-branch", branch, detail))
         else:
-            result.findings.extend(map(investigator.finding, result.failures))
+            foreign = []
+        result.findings.extend(investigator.finding(failure) for failure in result.failures if failure not in foreign)
         if result.baseline.missing:
             result.findings.append(NO_BASELINE)
     return [results[subject] for subject in subjects]

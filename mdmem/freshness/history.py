@@ -1,6 +1,7 @@
 """What git's history says, asked once for any number of files."""
 
 import os
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -41,25 +42,33 @@ class Commit(NamedTuple):
 def line_origins(git: Git, paths: Iterable[str]) -> dict[str, dict[str, Origin]]:
     """For each file, the newest commit that added each line's text. Like a blame of all of them in one call."""
     found: dict[str, dict[str, Origin]] = defaultdict(dict)
-    commits = _log(git, paths, "--patch", "--unified=0", "--no-prefix")
+    paths = set(paths)
+    moves = _log(git, {posixpath.dirname(path) or "." for path in paths}, "-M", "--diff-filter=R", "--name-status")
+    for old, new in (pair for _, _, text in moves for pair in re.findall(r"(?m)^R\d+\t(.*)\t(.*)", text)):
+        if new in paths:
+            paths.add(old)
+    commits = _log(git, sorted(paths), "-M", "--patch", "--unified=0", "--no-prefix")
     is_shallow = bool(commits) and _is_shallow(git)
     for age, (hashes, _, patch) in enumerate(commits):
         origin = Origin(hashes[0], -age, is_shallow and len(hashes) == 1)
         for file in patch.split("\ndiff --git ")[1:]:
             head, _, hunks = file.partition("\n@@")
-            lines = found[head.rpartition("\n+++ ")[2].rstrip("\t")]
+            lines = found[head.rpartition("\n+++ ")[2].rstrip("\t")] if hunks else {}
             for added in re.findall(r"(?m)^\+(.*)", hunks):
                 lines.setdefault(added.strip(), origin)
+            if renamed := re.search(r"\nrename from (.*)\nrename to (.*)", head):
+                found[renamed[1]] = found[renamed[2]]  # Its older lines are the new name's too.
     return found
 
 
-def blame(git: Git, path: str) -> dict[int, Origin] | None:
-    """The origin of each committed line of the working file. None if git does not track it."""
-    output = git.text("blame", "--line-porcelain", "--no-textconv", "--ignore-revs-file=", "-w", "--", path)
+def blame(git: Git, path: str, contents: bytes) -> dict[int, Origin] | None:
+    """The origin of each committed line of these contents of a file. None if git does not track it."""
+    options = ("--line-porcelain", "--no-textconv", "--ignore-revs-file=", "-w", "--contents", "-")
+    output = git.run("blame", *options, "--", path, stdin=contents)
     if output is None:
         return None
     is_shallow = _is_shallow(git)
-    lines = re.findall(r"(?ms)^([0-9a-f]{40,}) \d+ (\d+).*?^committer-time (\d+)(.*?)^filename ", output)
+    lines = re.findall(r"(?ms)^([0-9a-f]{40,}) \d+ (\d+).*?^committer-time (\d+)(.*?)^filename ", os.fsdecode(output))
     return {
         int(number): Origin(commit, int(time), is_shallow and "\nboundary\n" in rest)
         for commit, number, time, rest in lines

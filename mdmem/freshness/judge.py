@@ -1,6 +1,7 @@
 """Verdicts for every read, remembered for as long as the files behind them stay the same. Judging writes no memory."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
@@ -40,6 +41,9 @@ class Judge:
         self._stale_age_days = stale_age_days
         self._folder = cache.folder_for(catalog.layout.key)
         self._unsaved = False
+        self._fingerprint: str | None = None
+        self._fingerprint_until = 0.0
+        self._unjudged: set[str] | None = None
         self.git = Git(root) if (root := catalog.layout.root) else None
         self._knowledge = Knowledge(self.git or Git(Path()), self._folder)
 
@@ -47,9 +51,10 @@ class Judge:
         """Only where there is a project."""
         return Survey(self.git or Git(Path()), self._knowledge)
 
-    def verdicts(self, records: Sequence[Record]) -> list[Verdict]:
+    def verdicts(self, records: Sequence[Record], *, hurried: bool = False) -> list[Verdict]:
+        """`hurried` checks a remembered verdict against its own files, but the rest of the tree only once a second."""
         about_code = [record for record in records if record.scope != "global" and record.readable]
-        found = self._against_code(about_code) if about_code else {}
+        found = self._against_code(about_code, hurried) if about_code else {}
         results = []
         for record in records:
             known = found.get(record.ref)
@@ -57,6 +62,20 @@ class Judge:
             findings = [Finding(*row) for row in known.findings] if known else []
             results.append(verdicts.verdict([*findings, *verdicts.from_header(record, is_old=is_old)]))
         return results
+
+    def follow(self, refs: Iterable[str]) -> None:
+        if self._unjudged is not None:
+            self._unjudged.update(refs)
+
+    def unjudged(self, most: int) -> list[Record]:
+        """Some memories that have no remembered verdict, for judging ahead of need. Each is offered once."""
+        records = self._catalog.records
+        if self._unjudged is None:
+            self._unjudged = records.keys() - self._memory["verdicts"].keys()
+        found: list[Record] = []
+        while self._unjudged and len(found) < most:
+            found += [records[ref]] if (ref := self._unjudged.pop()) in records else []
+        return found
 
     def is_aged(self, record: Record) -> bool:
         return verdicts.age(record) > self._stale_age_days
@@ -94,11 +113,18 @@ class Judge:
     def _memory(self) -> dict[str, Any]:
         return cache.read(self._folder / "verdicts") or {"head": {}, "verdicts": {}}
 
-    def _against_code(self, records: Sequence[Record]) -> dict[str, Remembered]:
+    def _history(self) -> str:
+        """Changes when HEAD does, or when a shallow clone gains history."""
+        head, stamps = self.head(), self._memory["head"].get("stamps") or {}
+        return str([head, *(stamp for path, stamp in stamps.items() if path.endswith("shallow"))])
+
+    def _against_code(self, records: Sequence[Record], hurried: bool) -> dict[str, Remembered]:
         remembered = self._memory["verdicts"]
         found = {r.ref: Remembered._make(remembered[r.ref]) for r in records if r.ref in remembered}
-        head = (self.head() or "none") if any(known.head for known in found.values()) else None
+        head = self._history() if any(known.head for known in found.values()) else None
         with self.survey() as survey:
+            if not hurried or time.monotonic() > self._fingerprint_until:
+                self._fingerprint = None
             if doubtful := [r for r in records if not self._stands(found.get(r.ref), r, head, survey.working)]:
                 found |= self._examine(doubtful, survey)
         return found
@@ -109,14 +135,18 @@ class Judge:
             and (known.revision, known.aged) == (record.revision, self.is_aged(record))
             and known.head in (None, head)
             and all(tree.stamp(path) == stamp for path, stamp in known.stamps.items())
-            and (known.fingerprint is None or known.fingerprint == tree.fingerprint)
+            and (known.fingerprint is None or known.fingerprint == (self._fingerprint or self._fingerprint_of(tree)))
         )
+
+    def _fingerprint_of(self, tree: WorkingTree) -> str | None:
+        self._fingerprint, self._fingerprint_until = tree.fingerprint, time.monotonic() + 1
+        return self._fingerprint
 
     def _examine(self, records: Sequence[Record], survey: Survey) -> dict[str, Remembered]:
         from mdmem.freshness.baselines import Subject  # These compile many patterns, which a cached read never needs.
         from mdmem.freshness.examination import examine
 
-        tree, head = survey.working, self.head() or "none"
+        tree, head = survey.working, self._history()
         subjects = [Subject(r, document) for r in records if (document := self._catalog.document(r))]
         aged = {record.ref for record in records if self.is_aged(record)}
         found = {record.ref: Remembered(record.revision, False, {}) for record in records}
@@ -126,12 +156,15 @@ class Judge:
                 subject.record.revision,
                 ref in aged,
                 {path: tree.stamp(path) for path in result.relied_on},
-                tree.fingerprint if doubted else None,
+                self._fingerprint_of(tree) if doubted else None,
                 head if doubted or ref in aged or result.baseline.provisional else None,
                 [astuple(finding) for finding in result.findings],
                 result.code_moved_on,
             )
-            if all(map(tree.is_settled, result.relied_on)) and (known.fingerprint or not doubted):
+            is_settled = all(map(tree.is_settled, result.relied_on)) and (known.fingerprint or not doubted)
+            if is_settled and all(
+                finding.kind != "other-branch" for finding in result.findings
+            ):  # Branches come and go.
                 self._memory["verdicts"][ref] = tuple(known)
                 self._unsaved = True
         return found

@@ -120,7 +120,7 @@ class NewText:
             raise InvalidInput(f"title must be one line of 1 to {_MAX_TITLE_CHARS} characters.")
         if key == "files":
             converted = map(_inside_project, converted)
-        return converted if isinstance(converted, str | int) else [*converted] or None
+        return converted if isinstance(converted, str | int | float) else [*converted] or None
 
     def _any(self, key: str, value: object, depth: int) -> object:
         if isinstance(value, str | PurePath):

@@ -41,7 +41,11 @@ def memories(access: Access, scope: str | None, named: Record | None, against: A
         judged = list(zip(records, workspace.judge.verdicts(records), strict=True))
     else:
         with _survey(access) as survey:
-            judged, problems = _compared(access, survey, records, problems, against)
+            judged, problems = (
+                _compared(access, survey, [named] if named else None, against)
+                if scope in (None, "project")
+                else ([], [])
+            )
     behind = workspace.judge.commits_behind([record.git_hash for record, _ in judged])
     checked = [Checked(**access.judged(*pair), commits_behind=n) for pair, n in zip(judged, behind, strict=True)]
     return CheckReport(workspace.judge.head(), checked, problems, [])
@@ -56,7 +60,12 @@ def documents(access: Access, files: Sequence[str], against: Against) -> CheckRe
         for file in files:
             path = _inside_project(survey, file)
             is_new = _new_since(base, path)
-            passages = documents.read(survey, tree, path, _text(survey, path))
+            passages = documents.read(
+                survey,
+                tree,
+                path,
+                _text(path, (against.staged and tree.read(path)) or reading.read_bytes(survey.git.root / path)),
+            )
             investigator = evidence.Investigator(survey, tree, [f for each in passages for f in each.failures])
             for passage, claims, origin, failures in passages:
                 findings = [investigator.finding(failure) for failure in failures if is_new(failure, claims)]
@@ -69,7 +78,7 @@ def documents(access: Access, files: Sequence[str], against: Against) -> CheckRe
 
 
 def _compared(
-    access: Access, survey: Survey, records: list[Record], problems: list[Problem], against: Against
+    access: Access, survey: Survey, named: list[Record] | None, against: Against
 ) -> tuple[list[tuple[Record, Verdict]], list[Problem]]:
     """Only project memories are committed, so only they have a place in a commit or a branch."""
     from mdmem.freshness import examination
@@ -77,17 +86,24 @@ def _compared(
 
     tree, base = _trees(survey, against)
     judge, catalog = access.workspace.judge, access.workspace.catalog
-    subjects = []
-    for record in (record for record in records if record.scope == "project"):
-        subject = Subject(*access.load(record)[:2])
-        staged = tree.read(subject.path) if against.staged else b""
-        subjects.append(Subject(*reading.load(record.scope, record.slug, staged)[:2]) if staged else subject)
+    versions = {
+        record.slug: access.load(record) for record in named or access.visible("project") if record.scope == "project"
+    }
+    staged = survey.staged.stored if against.staged and survey.staged else []
+    places = {path: place for path in staged if (place := access.workspace.layout.locate(str(survey.git.root / path)))}
+    for path, (scope, slug) in places.items():
+        if scope == "project" and (slug in versions or not named):
+            versions[slug] = reading.load(scope, slug, tree.read(path))
+    subjects = [Subject(*versions[slug][:2]) for slug in sorted(versions)]
     readable = [subject for subject in subjects if subject.record.readable and subject.record.status != "archived"]
     aged = {subject.record.ref for subject in readable if judge.is_aged(subject.record)}
     judged = []
     for subject, result in zip(readable, examination.examine(survey, tree, readable, aged), strict=True):
         record, is_new = subject.record, _new_since(base, subject.path)
-        if base is None:
+        if against.staged and subject.path not in places:
+            # It may describe work that is not staged either, so only what this commit breaks counts.
+            is_new = _new_since(survey.at("HEAD"), None)
+        elif base is None:
             header = verdicts.from_header(record, is_old=record.ref in aged and result.code_moved_on)
             judged.append((record, verdicts.verdict([*result.findings, *header])))
             continue
@@ -100,14 +116,14 @@ def _compared(
     return judged, catalog.problems(touched, skipped=base is None)
 
 
-def _new_since(base: Tree | None, path: str) -> "Callable[[Failure, Claims], bool]":
-    """A failure is old if the base already had those words, and they were already wrong there."""
+def _new_since(base: Tree | None, path: str | None) -> "Callable[[Failure, Claims], bool]":
+    """A failure is old if the base already had those words at `path`, and they were already wrong there."""
     from mdmem.freshness import kinds
 
-    then = base.read(path).decode(errors="replace") if base else ""
+    then = base.read(path).decode(errors="replace") if base and path else ""
 
     def is_new(failure: "Failure", claims: "Claims") -> bool:
-        was_said = base is not None and failure.claimed.mention.text in then
+        was_said = path is None or failure.claimed.mention.text in then
         fault = kinds.check(failure.claimed, claims, base) if base and was_said else None
         return fault is None or verdicts.LEVEL_OF[fault.kind] != verdicts.LEVEL_OF[failure.fault.kind]
 
@@ -146,8 +162,8 @@ def _inside_project(survey: Survey, file: str) -> str:
     return path.resolve().relative_to(root).as_posix()
 
 
-def _text(survey: Survey, path: str) -> str:
-    data = reading.read_bytes(survey.git.root / path) or b""
+def _text(path: str, data: bytes | None) -> str:
+    data = data or b""
     if len(data) > MAX_MEMORY_BYTES:
         raise InvalidInput(f"{path} is over 1 MiB, which is too large to check.")
     try:

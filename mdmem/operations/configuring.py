@@ -1,13 +1,17 @@
-"""Changing one setting, and nothing else in its file."""
+"""Changing settings, and nothing else in their file."""
 
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import tomlkit
 
 from mdmem import settings
 from mdmem.errors import InvalidInput, Refused, Unreadable
-from mdmem.model import Problem
+from mdmem.model import Problem, Record
+from mdmem.operations.workspace import Workspace
 from mdmem.store import atomic
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 def set_value(key: str, value: str | None, root: Path | None, *, shared: bool) -> Path:
@@ -29,6 +33,29 @@ def set_value(key: str, value: str | None, root: Path | None, *, shared: bool) -
     if document.as_string() != text:
         atomic.write(path, document.as_string().encode(), private=not shared)
     return path
+
+
+def choose_model(model: str | None, endpoint: str | None) -> None:
+    for key, value in (("embedding_model", model), ("embedding_endpoint", endpoint)):
+        set_value(key, value, None, shared=False)
+
+
+def embed(
+    workspace: Workspace, model: str, endpoint: str | None, progress: Callable[[Sequence[Record]], Iterable[Record]]
+) -> int:
+    """The settings change only once the model has answered. Gives the number of memories."""
+    from mdmem.search.semantic.meanings import Meanings
+
+    model = settings.convert("embedding_model", model)
+    meanings = Meanings(workspace.catalog, model, endpoint and settings.convert("embedding_endpoint", endpoint))
+    meanings.download()
+    meanings.similarity("Is the model there?", [])
+    choose_model(model, endpoint)
+    with workspace.current():
+        records = list(workspace.catalog.records.values())
+    meanings.fill(progress(meanings.missing(records)))
+    meanings.tidy(records)
+    return len(records)
 
 
 def _shared_file(key: str, root: Path | None) -> Path:

@@ -13,6 +13,8 @@ from mdmem.store import values
 
 T = TypeVar("T")
 STATUS_FILTERS = (*STATUSES, "expired", "all")
+_REASONS = ("", "session", "scope", "type", "tags", "entities", "since", "until", "files", *STATUS_FILTERS)
+_UNSEEN = 1
 
 
 def state(record: Record, today: str) -> str:
@@ -25,11 +27,14 @@ class Filters:
         """Takes any of scope, status, type, tags, entities, files, since and until."""
         self._access = access
         self._tests: dict[str, Callable[[Record], bool]] = {}
-        self._hidden: Counter[str] = Counter()
+        self.hidden: Counter[int] = Counter()
         self._today = date.today().isoformat()
 
+        chosen: dict[str, object] = {}
+
         def wanted(name: str, convert: Callable[[object], T]) -> T | None:
-            return arguments.optional(name, given.get(name), convert)
+            chosen[name] = value = arguments.optional(name, given.get(name), convert)
+            return value
 
         if scope := arguments.scope(given.get("scope")):
             self._tests["scope"] = lambda record: record.scope == scope
@@ -49,21 +54,27 @@ class Filters:
         if status != "all":
             states = (status,) if status else ("active", "stale")
             self._tests["status"] = lambda record: state(record, self._today) in states
+        self.key = (scope, access.caller.session, self._today, *chosen.values())
 
-    def admits(self, record: Record) -> bool:
+    def reason(self, record: Record) -> int:
+        """0 if it is admitted, else a number for why not."""
         if not self._access.sees(record):
-            return False
+            return _UNSEEN
         for name, test in self._tests.items():
             if not test(record):
-                self._hidden[f"{state(record, self._today)} (see status)" if name == "status" else f"by {name}"] += 1
-                return False
-        return True
+                return _REASONS.index(state(record, self._today) if name == "status" else name)
+        return 0
+
+    def admits(self, record: Record) -> bool:
+        self.hidden[reason := self.reason(record)] += 1
+        return reason == 0
 
     @property
     def notes(self) -> list[str]:
-        """What `admits` has turned away."""
-        reasons = ", ".join(f"{number} {reason}" for reason, number in sorted(self._hidden.items()))
-        return [f"Hidden by filters: {reasons}."] if reasons else []
+        """What has been turned away, but for other sessions' memories."""
+        named = [(_REASONS[reason], number) for reason, number in sorted(self.hidden.items()) if reason > _UNSEEN]
+        reasons = [f"{n} {name} (see status)" if name in STATUS_FILTERS else f"{n} by {name}" for name, n in named if n]
+        return [f"Hidden by filters: {', '.join(reasons)}."] if reasons else []
 
     def _is_about(self, record: Record, files: Iterable[str]) -> bool:
         from mdmem.freshness.anchors import anchored_files

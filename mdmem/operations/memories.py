@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from mdmem.errors import InvalidInput, storage_errors
 from mdmem.folders import find_root
-from mdmem.model import SCOPES, CheckReport, Listing, Memory, Overview, SearchResult, Written
+from mdmem.model import MAX_QUERY_CHARS, SCOPES, CheckReport, Listing, Memory, Overview, SearchResult, Written
 from mdmem.operations import arguments, briefing, checking, plans, queries
 from mdmem.operations.access import Access, Caller
 from mdmem.operations.arguments import Day, Names, NewText
@@ -65,7 +65,9 @@ class Memories:
     def get(self, slug: str, scope: str | None = None) -> Memory:
         """One whole memory, archived or expired too. A slug used in two scopes must be written `scope/slug`."""
         with self._access.workspace.current():
-            return Memory(**self._access.whole(self._access.load(self._access.find(slug, scope))))
+            record = self._access.find(slug, scope)
+            self._access.workspace.usage.note(record.ref)
+            return Memory(**self._access.whole(self._access.load(record)))
 
     def search(
         self,
@@ -83,11 +85,15 @@ class Memories:
         offset: int = 0,
     ) -> SearchResult:
         """The best matches for a question or key words; with no query, whatever the filters admit."""
+        from mdmem.operations import searching  # Only a search needs Whoosh and NumPy.
+
         text = "" if query is None else arguments.text("query", query)
+        if len(text) > MAX_QUERY_CHARS:
+            raise InvalidInput(f"The query is over {MAX_QUERY_CHARS:,} characters. Shorten it to the key words.")
         given = dict(scope=scope, status=status, type=type, tags=tags, entities=entities, files=files)
         filters = Filters(self._access, **given, since=since, until=until)
         with self._access.workspace.current():
-            return queries.search(self._access, text, filters, arguments.page(limit, offset))
+            return searching.search(self._access, text, filters, arguments.page(limit, offset))
 
     def list(
         self,

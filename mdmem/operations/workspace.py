@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,19 +12,23 @@ from typing import TYPE_CHECKING
 from mdmem import settings
 from mdmem.errors import MdmemError, storage_errors
 from mdmem.freshness.judge import Judge
+from mdmem.search.usage import Usage
 from mdmem.store import cache, sessions
 from mdmem.store.catalog import Catalog
 from mdmem.store.changes import Change
 from mdmem.store.layout import Layout
 
 if TYPE_CHECKING:
-    from mdmem.search.searcher import Progress, Searcher
+    from mdmem.search.corpus import Corpus, Progress
+    from mdmem.search.semantic.meanings import Meanings
     from mdmem.search.watcher import Watcher
 
 _log = logging.getLogger(__name__)
 
 _SETTLE_SECONDS = 0.03  # Lets an editor's or git's burst of events finish.
-_IDLE_SECONDS = 1.0
+_IDLE_SECONDS = 0.5
+_QUIET_SECONDS = 0.3  # Chores wait for this long without a request.
+_CHORE_SIZE = 100
 _SAVE_SECONDS = 5.0  # The least time between two saves of a cache: they cost in proportion to the store.
 
 
@@ -35,11 +39,12 @@ class Workspace:
         self.settings = settings.load(root)
         self.layout = Layout(root, self.settings.global_path.resolve())
         self._lock = threading.RLock()
-        self._searcher: Searcher | None = None
+        self._corpus: Corpus | None = None
         self._watcher: Watcher | None = None
         self._announce: Callable[[set[str]], None] = lambda refs: None
         self._ignored: tuple[dict[str, cache.Stamp | None] | None, str | None] = None, None
         self._closed = False
+        self._used_at = time.monotonic()
         self._saved_at = -_SAVE_SECONDS
         self._index_retry_at = 0.0
 
@@ -51,11 +56,24 @@ class Workspace:
     def judge(self) -> Judge:
         return Judge(self.catalog, self.settings.stale_age_days)
 
+    @cached_property
+    def usage(self) -> Usage:
+        return Usage(self.layout.root)
+
+    @cached_property
+    def meanings(self) -> "Meanings | None":
+        if not self.settings.embedding_model:
+            return None
+        from mdmem.search.semantic.meanings import Meanings
+
+        return Meanings(self.catalog, self.settings.embedding_model, self.settings.embedding_endpoint)
+
     @contextmanager
     def current(self) -> Iterator[None]:
         """Hold the lock, with the catalog in step with the disk."""
         with self._lock, storage_errors():
             self.refresh()
+            self._used_at = time.monotonic()
             yield
             if not self._watcher:
                 self._save_caches()
@@ -97,19 +115,24 @@ class Workspace:
             self._ignored = stamps, rule = stamps, git.ignore_rule(self.layout.path("project", "any"))
         return rule
 
-    def searcher(self) -> "Searcher":
-        searcher = self._open_searcher()
-        if searcher.unsaved and not self._watcher:
+    def corpus(self) -> "Corpus":
+        corpus = self._open_corpus()
+        if corpus.unsaved and not self._watcher:
             self._save_index()
-        return searcher
+        corpus.catch_up()
+        return corpus
 
     def reindex(self, progress: "Progress") -> int:
         with self._lock, storage_errors():
             self.catalog.clear()
             with self.current():
-                self._open_searcher().saver(anew=True, progress=progress)()
-                self._open_searcher().reopen()
+                self._open_corpus().saver(anew=True, progress=progress)()
+                self._open_corpus().reopen()
                 return len(self.catalog.records)
+
+    @property
+    def is_watched(self) -> bool:
+        return self._watcher is not None
 
     def watch(self, announce: Callable[[set[str]], None]) -> None:
         """Follow the files in the background until `close`, announcing the `scope/slug` of each change."""
@@ -125,32 +148,47 @@ class Workspace:
 
     def _follow(self, watcher: "Watcher") -> None:
         while not self._closed:
-            busy = watcher.activity.is_set()
             watcher.activity.clear()
+            has_more = False
             try:
-                with self.current():
-                    due = not busy and self._open_searcher().unsaved
-                    if not busy:
-                        self._save_caches()
-                if due:
-                    self._save_index()
+                self.refresh()
+                has_more = time.monotonic() - self._used_at > _QUIET_SECONDS and self._do_a_chore()
             except Exception:  # noqa: BLE001  (The thread must outlive any one failure.)
                 _log.exception("Could not follow the memory files")
-            if watcher.activity.wait(_IDLE_SECONDS):
+            if watcher.activity.wait(0 if has_more else _IDLE_SECONDS):
                 time.sleep(_SETTLE_SECONDS)
 
-    def _open_searcher(self) -> "Searcher":
-        if self._searcher is None:
-            from mdmem.search.searcher import Searcher  # Only a query needs Whoosh.
+    def _do_a_chore(self) -> bool:
+        """A little of the work that makes later requests quick. Gives whether there may be more."""
+        with self._lock:
+            is_unsaved = self._open_corpus().unsaved
+            if unjudged := self.judge.unjudged(_CHORE_SIZE if not is_unsaved else 0):
+                self.judge.verdicts(unjudged)
+                return True
+            self._save_caches()
+            meanings = self.meanings
+            unembedded = meanings.missing(self.catalog.records.values()) if meanings else []
+        if is_unsaved:
+            self._save_index()
+        if meanings and unembedded:
+            with suppress(MdmemError):  # The next search reports it.
+                meanings.fill(unembedded, seconds=1)
+                return meanings.missing(unembedded) != unembedded
+        return False
 
-            self._searcher = Searcher(self.catalog)
-        return self._searcher
+    def _open_corpus(self) -> "Corpus":
+        if self._corpus is None:
+            from mdmem.search.corpus import Corpus  # Only a query needs Whoosh.
+
+            self._corpus = Corpus(self.catalog)
+        return self._corpus
 
     def _pass_on_changes(self) -> None:
         if changed := self.catalog.changed:
             self.catalog.changed = set()
-            if self._searcher:
-                self._searcher.follow(changed)
+            if self._corpus:
+                self._corpus.follow(changed)
+            self.judge.follow(changed)
             self._announce(changed)
 
     def _save_caches(self) -> None:
@@ -161,7 +199,7 @@ class Workspace:
         if time.monotonic() < self._index_retry_at:
             return
         with self._lock:
-            save = self._open_searcher().saver()
+            save = self._open_corpus().saver()
         try:
             save()
         except Exception as error:  # noqa: BLE001  (Without an index, search works from memory.)
@@ -169,4 +207,4 @@ class Workspace:
             self._index_retry_at = time.monotonic() + 60
             return
         with self._lock:
-            self._open_searcher().reopen()
+            self._open_corpus().reopen()

@@ -1,27 +1,24 @@
 """The one place that imports Whoosh, whose last release predates Python's escape-sequence warnings."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", SyntaxWarning)
     warnings.simplefilter("ignore", DeprecationWarning)
-    import whoosh.codec.whoosh3
-    import whoosh.writing  # noqa: F401  (Whoosh would import these two later, outside this block.)
-    from whoosh import columns, fields, formats
+    import whoosh.writing  # noqa: F401  (Whoosh would import it later, outside this block.)
+    from whoosh import fields, formats
+    from whoosh.codec.whoosh3 import W3Codec
     from whoosh.filedb.filestore import FileStorage
-    from whoosh.lang.snowball.english import EnglishStemmer
 
-__all__ = ["Counted", "FileStorage", "columns", "fields", "stem"]
-
-stem: Callable[[str], str] = EnglishStemmer().stem
+__all__ = ["FileStorage", "Packed", "W3Codec", "fields"]
 
 
-class Counted(fields.FieldType):  # type: ignore[misc]
-    """A field that is given its terms already counted, and stores each count as the posting's weight."""
+class Packed(fields.FieldType):  # type: ignore[misc]
+    """A field that is given its terms, each with its positions already packed into bytes."""
 
     def __init__(self) -> None:
-        super().__init__(format=formats.Existence(), analyzer=None)
+        super().__init__(format=formats.Positions(), analyzer=None)
 
-    def index(self, value: Mapping[str, int], **_: object) -> Iterator[tuple[bytes, int, float, bytes]]:
-        return ((term.encode(), count, float(count), b"") for term, count in value.items())
+    def index(self, value: Mapping[str, bytes], **_: object) -> Iterator[tuple[bytes, int, float, bytes]]:
+        return ((term.encode(), 1, 1.0, packed) for term, packed in value.items())

@@ -1,21 +1,26 @@
-"""The Whoosh index on disk: which terms each version of each memory holds.
+"""The Whoosh index on disk. Each Whoosh document is a block of memories, in a segment of its own.
 
-A document's key names one version of one file. So an index that is behind, or that another process
-has moved on, is never wrong: it only lacks some keys and holds some that nobody asks for.
+A memory's key names one version of one file. So an index that is behind, or that another process has
+moved on, is never wrong: it only lacks some keys and holds some that nobody asks for.
 """
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Set
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mdmem.folders import make_private
-from mdmem.search import engine
+from mdmem.search import blocks, engine
+from mdmem.search.blocks import Block, Entry
 from mdmem.store import atomic
 
-FIELDS = ("title", "tags", "entities", "body")
+_BLOCK_SIZE = 10_000  # Bounds the memory that building one takes.
+_MOST_DEAD = 0.3
 
-Terms = Mapping[str, Mapping[str, int]]  # field, term, count
+Reader = Callable[[list[str]], Iterable[Entry]]
 
 
 class Damaged(Exception):
@@ -23,29 +28,17 @@ class Damaged(Exception):
 
 
 class Snapshot:
-    """The index as it was when opened. Documents are numbered from 0; a deleted one has an empty key."""
+    """The index as it was when opened."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self.keys: list[str] = []
-        self.lengths: list[list[int]] = []
+        self.blocks: list[Block] = []
         self._reader: Any = None
         if folder is None or not any(folder.glob("*.toc")):
             return
         try:
             self._reader = _storage(folder).open_index().reader()
-            for key, lengths in _documents(self._reader):
-                self.keys.append(key)
-                self.lengths.append(lengths)
+            self.blocks = list(_blocks(self._reader).values())
         except Exception as error:  # Whoosh raises whatever the damaged bytes happen to cause.
-            raise Damaged from error
-
-    def postings(self, field: str, term: str) -> list[tuple[int, float]]:
-        """Each document that has the term, with its count."""
-        try:
-            if self._reader is None or (field, term) not in self._reader:
-                return []
-            return list(self._reader.postings(field, term).items_as("weight"))
-        except Exception as error:
             raise Damaged from error
 
     def close(self) -> None:
@@ -53,46 +46,60 @@ class Snapshot:
             self._reader.close()
 
 
-def lengths_of(terms: Terms) -> list[int]:
-    return [sum(terms[field].values()) for field in FIELDS]
-
-
-def update(
-    folder: Path, wanted: Set[str], analyse: Callable[[list[str]], Iterable[tuple[str, Terms]]], *, anew: bool
-) -> None:
-    """Make the index hold exactly the wanted keys. `analyse` supplies those that it lacks."""
+def update(folder: Path, wanted: Set[str], read: Reader, *, anew: bool) -> None:
+    """Make the index hold the wanted keys. `read` supplies the memories that have to be indexed."""
     with atomic.lock(make_private(folder.parent) / "index.lock"):
         if not anew and any(folder.glob("*.toc")):
             try:
-                return _write(_storage(folder).open_index(), wanted, analyse)
+                return _write(_storage(folder).open_index(), wanted, read)
             except Exception:  # noqa: BLE001  (Any damage: start again. A second failure is raised.)
                 pass
         shutil.rmtree(folder, ignore_errors=True)
-        schema = engine.fields.Schema(
-            about=engine.fields.COLUMN(engine.columns.VarBytesColumn()),
-            **{field: engine.Counted() for field in FIELDS},
-        )
-        return _write(_storage(make_private(folder)).create_index(schema), wanted, analyse)
+        schema = engine.fields.Schema(about=engine.fields.STORED(), terms=engine.Packed())
+        return _write(_storage(make_private(folder)).create_index(schema), wanted, read)
 
 
-def _write(index: Any, wanted: Set[str], analyse: Callable[[list[str]], Iterable[tuple[str, Terms]]]) -> None:
+def _write(index: Any, wanted: Set[str], read: Reader) -> None:
     with index.reader() as reader:
-        held = [key for key, _ in _documents(reader)]
-    with index.writer(limitmb=32) as writer:
-        for number, key in enumerate(held):
-            if key and key not in wanted:
-                writer.delete_document(number)
-        for key, terms in analyse(sorted(wanted - set(held))):
-            about = " ".join(map(str, [*lengths_of(terms), key]))
-            writer.add_document(about=about.encode(), **terms)
+        held = {segment: set(block.keys) for segment, block in _blocks(reader).items()}
+    pending, dropped = set(wanted).difference(*held.values()), set()
+    # A block is folded into the new one unless it is much larger, which keeps their number logarithmic.
+    for segment, keys in sorted(held.items(), key=lambda pair: len(pair[1])):
+        live = keys & wanted
+        if len(live) < len(keys) * (1 - _MOST_DEAD) or len(live) < min(2 * len(pending), _BLOCK_SIZE / 2):
+            pending |= live
+            dropped.add(segment)
+    ordered = sorted(pending)
+    for start in range(0, len(ordered) or bool(dropped), _BLOCK_SIZE):
+        block, packed = blocks.invert(read(ordered[start : start + _BLOCK_SIZE]))
+        writer = index.writer(codec=engine.W3Codec(compression=0))
+        try:
+            if block.keys:
+                writer.add_document(
+                    about=(block.keys, block.lengths.astype("<i4").tobytes(), block.words), terms=packed
+                )
+        except BaseException:
+            writer.cancel()
+            raise
+        writer.commit(mergetype=lambda _, segments: [each for each in segments if each.segment_id() not in dropped])
 
 
-def _documents(reader: Any) -> Iterator[tuple[str, list[int]]]:
+def _blocks(reader: Any) -> dict[str, Block]:
+    found = {}
     for segment, _ in reader.leaf_readers():
         if segment.doc_count_all():
-            for number, about in enumerate(segment.column_reader("about", translate=False)):
-                *lengths, key = bytes(about).decode().split(" ", len(FIELDS))
-                yield "" if segment.is_deleted(number) else key, list(map(int, lengths))
+            keys, lengths, words = segment.stored_fields(0)["about"]
+            sizes = np.frombuffer(lengths, dtype="<i4").reshape(len(keys), 2).astype(np.int64)
+            found[segment.segment().segment_id()] = Block(keys, sizes, words, partial(_packed, segment))
+    return found
+
+
+def _packed(segment: Any, term: str) -> bytes:
+    try:
+        packed: bytes = segment.postings("terms", term).value()
+    except Exception as error:
+        raise Damaged from error
+    return packed
 
 
 def _storage(folder: Path) -> Any:

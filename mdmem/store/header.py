@@ -20,6 +20,9 @@ _BREAKS = "\r\n\x85\u2028\u2029"  # What YAML counts as the end of a line.
 _LINE = re.compile(rf"[^{_BREAKS}]*(?:\r\n|[{_BREAKS}])|[^{_BREAKS}]+")
 _PAIR = re.compile(r"([^\W\d][\w.-]*[ \t]*:)([ \t\xa0]*)(\S.*)")
 _BARE_ITEM = re.compile(r"([ \t]*- +)([*@`]\S*[./]\S*|#\w\S*)(\s*)")  # `- *.py` and `- #tag`
+_FLAT = re.compile(
+    r'(?:[a-z][a-z-]*:(?: (?:\w[ -~]*|"[ !#-\[\]-~]*"|\[[\w ,.-]*\]))?\n(?:  - "(?:[^"\\\n]|\\.)*"\n)*)*+', re.ASCII
+)
 _COMMENT = re.compile(r"(?:^|[ \t])#(?:[ \t]|$)")
 
 
@@ -71,11 +74,18 @@ def read(text: str) -> Header:
 
 def _load(lines: list[str], valid: list[str]) -> Header:
     text = "".join(valid)
-    _guard(text)
+    if not _is_harmless(text):
+        _guard(text)
     values = handler().load(text, Loader=_LOADER) or {}
     if not isinstance(values, dict):
         raise yaml.YAMLError("expected `key: value` lines")
     return Header(lines, valid, {canonical(key): value for key, value in values.items()})
+
+
+def _is_harmless(text: str) -> bool:
+    """A flat header with no key twice, as mdmem writes them. Telling that is far cheaper than `_guard`."""
+    keys = re.findall(r"(?m)^([a-z-]+):", text)
+    return bool(_FLAT.fullmatch(text)) and len(set(map(canonical, keys))) == len(keys)
 
 
 def _guard(text: str) -> None:
@@ -108,7 +118,8 @@ def _repaired(lines: list[str], *, thorough: bool) -> list[str]:
         continues = following[:1] in (" ", "\t") and following.strip()[:1] not in ("", "#")
         if thorough and line.startswith("\t"):
             line = line.replace("\t", " ", len(line) - len(line.lstrip("\t")))
-        valid.append(line if continues else _as_meant(line, thorough=thorough))
+        is_ordinary = not thorough and "#" not in line and "\xa0" not in line and line[:5].lower() != "title"
+        valid.append(line if continues or is_ordinary else _as_meant(line, thorough=thorough))
     return valid
 
 

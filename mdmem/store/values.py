@@ -53,6 +53,12 @@ def number(least: int, most: int | None = None) -> Callable[[object], int]:
     return convert
 
 
+def share(value: object) -> float:
+    if not re.fullmatch(r"0?\.\d+|0|1(?:\.0*)?", text := str(value).strip()):
+        raise ValueError("a number from 0 to 1")
+    return float(text)
+
+
 def flag(value: object) -> bool:
     word = str(value).strip().lower()
     if word not in ("true", "yes", "on", "y", "1", "false", "no", "off", "n", "0"):
@@ -125,6 +131,7 @@ FIELDS: dict[str, Callable[[object], Any]] = {
     "source": choice(SOURCES),
     "importance": number(1, 5),
     "format": number(1),
+    "confidence": share,
     "locked": flag,
     "created": day,
     "updated": day,

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from mdmem.freshness.claims.prose import Sentence, passages
 
+MOST_CHARS = 50_000  # Of a memory. Matching mentions with anchors is quadratic.
+
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,12}://[^\s`)>\]]*|\b[\w.+-]{1,64}@[\w-]+\.[a-z]{2,}\b")
 _SPAN = re.compile(r"`([^`]{1,300})`")
 _PART = r"(?:[\w.@+*$~-]|\[[\w.]+\](?!\()|\(\w+\)(?=/)|\{[\w.,-]+\}|<[\w-]+>)++"
@@ -15,6 +17,7 @@ _FILE_LIKE = re.compile(r"[/\\]|\w\.[A-Za-z]\w{0,11}$|^\*?\.[A-Za-z]|^[A-Z][a-z]
 _NAME = re.compile(r"(?<![\w/-])[^\W\d][\w$]*+(?:(?:\.|::|#|->)[^\W\d][\w$]*+)*+(?![/-]\w)")
 _WORD = re.compile(r"@?\w(?:[\w./-]*\w)?")
 _DISTINCTIVE = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|^_+[A-Za-z]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
+_LABELS = (" class", " struct", " interface", " enum", " trait", " component")
 _CODE_LIKE = re.compile(r"[`/_]|\w\.\w|[a-z][A-Z]|\w \d|\b(?:run|package|crate|gem|library|depend)|[a-z]file\b")
 _IN_PROSE = re.compile(
     r"\b(?:(?:[Rr]un|[Uu]se|with|via) (?=(?:make|just|yarn|pnpm|npm|rake|tox) )|(?=(?:npm|pnpm|yarn|bun) run ))"
@@ -41,6 +44,11 @@ class Mention(NamedTuple):
         return self.sentence.text[self.start + len(self.text) :][:60]
 
     @property
+    def is_labelled(self) -> bool:
+        """As in "the Cart class"."""
+        return self.text[0].isupper() and self.before.lower().endswith("the ") and self.after.startswith(_LABELS)
+
+    @property
     def alone(self) -> bool:
         """A whole code span, or the call that one makes."""
         return self.quoted and self.before.endswith(("`", "`@", "`$")) and self.after.startswith(("`", "("))
@@ -56,17 +64,18 @@ def parts(name: str) -> list[str]:
 
 
 class Claims:
-    """The mentions that a text asserts. One that is denied anywhere in it is left out everywhere."""
+    """The mentions that a text asserts. `denied` collects the others, as each kind is looked for."""
 
     def __init__(self, sentences: Iterable[Sentence], files: Iterable[str] = (), folder: str = "") -> None:
         self.sentences = list(sentences)
         self.files = [Mention(path, Sentence(f"files: {path}", 0), 7, quoted=True) for path in files]
+        self.denied: set[str] = set()
         self.folder = folder  # Of the document, which paths may be relative to.
 
     @classmethod
     def of(cls, title: str, content: str, files: Iterable[str] = (), first_line: int = 1) -> "Claims":
         """The title counts as line 0."""
-        body = (sentence for passage in passages(content, first_line) for sentence in passage.sentences)
+        body = (sentence for passage in passages(content[:MOST_CHARS], first_line) for sentence in passage.sentences)
         return cls([Sentence(title, 0), *body], files)
 
     @property
@@ -90,23 +99,24 @@ class Claims:
             mention = mention._replace(text=text, start=mention.start + mention.text.find(text))
             if _FILE_LIKE.search(text) or mention.alone or (mention.sentence.folder and "─" in mention.before[-3:]):
                 found.append(mention)
-        return _asserted(found) + self.files
+        return self._asserted(found) + self.files
 
     @cached_property
     def names(self) -> list[Mention]:
-        return _asserted(
+        return self._asserted(
             m
             for m in self._scan(_NAME)
             if m.quoted
             or is_distinctive(m.text)
             or len(parts(m.text)) > 1
             or m.after.startswith("()")
+            or m.is_labelled
             or (len(m.text) > 2 and m.text.isupper())
         )
 
     @cached_property
     def words(self) -> list[Mention]:
-        """Every word, for dependencies. Here a denial reaches no further than its own words."""
+        """Every word, for dependencies."""
         return [mention for mention in self._scan(_WORD) if not mention.sentence.denies(mention.start)]
 
     @cached_property
@@ -122,7 +132,16 @@ class Claims:
             # An unfenced command line: it starts in lower case or with a prompt, and ends with no full stop.
             lines = re.finditer(r"(?m)^[ \t]*(?:\$ )?([a-z.][^`\n]*[^`\n.:,])$", sentence.text)
             found += (Mention(m[1], sentence, m.start(1), quoted=False) for m in lines if m.start() == 0)
-        return _asserted(found)
+        return self._asserted(found)
+
+    def _asserted(self, mentions: Iterable[Mention]) -> list[Mention]:
+        asserted = []
+        for mention in mentions:
+            if mention.sentence.denies(mention.start):
+                self.denied.add(mention.text)
+            else:
+                asserted.append(mention)
+        return asserted
 
     def _scan(self, pattern: re.Pattern[str]) -> Iterator[Mention]:
         for sentence in self.sentences:
@@ -133,9 +152,3 @@ class Claims:
                 while spans and spans[0][1] <= start:
                     del spans[0]
                 yield Mention(match[0], sentence, start, quoted=bool(spans) and spans[0][0] < start)
-
-
-def _asserted(mentions: Iterable[Mention]) -> list[Mention]:
-    mentions = list(mentions)
-    denied = {mention.text for mention in mentions if mention.sentence.denies(mention.start)}
-    return [mention for mention in mentions if mention.text not in denied]

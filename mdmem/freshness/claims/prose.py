@@ -11,7 +11,7 @@ _ITEM = re.compile(r"\s*(?:[-*+]\s|\d+[.)]\s|\||[│├└])")
 _SENTENCE = re.compile(r"(?:`[^`]{0,300}`|e\.g\.|i\.e\.|vs\.|[^.!?。]|[.!?](?!\s))++[.!?。]?")
 _CODE = re.compile(r"`[^`]{0,300}`")
 
-_GONE = r"removed|deleted|dropped|retired|deprecated|obsolete|gone|banned|forbidden|unused|dead"
+_GONE = r"removed|deleted|dropped|retired|deprecated|obsolete|banned|forbidden"
 _SWAPPED = r"replaced|renamed|moved|migrated|switched|superseded|merged|split|folded"
 _USE = r"use|uses|using|used|need|needs|have|has|call|calls|import|imports|depends?|rely|relies|support|supports"
 _CLAUSE_END = re.compile(
@@ -19,11 +19,20 @@ _CLAUSE_END = re.compile(
     r"(?:use|prefer|call|run|see|edit|go through)\b",
     re.IGNORECASE,
 )
+_OPENING_CLAUSE = re.compile(r"\W*(?:to|if|when|unless|instead|rather|after|since|because)\b[^,]*,", re.IGNORECASE)
+# "Never call X without a key" and "don't edit X" are rules about an X that is there.
+_RULE_OF_USE = re.compile(
+    r"(?:never|not|n't) (?:(?:edit|change|modify|remove|delete|rename|touch)\b"
+    r"|.*\b(?:without|unless|until|before|twice)\b)",
+    re.IGNORECASE,
+)
 _SUCCESSOR = re.compile(r"\b(?:with|by|to|into)\b|->|→")
 # Denies what follows it, to the end of the clause.
 _DENIES_NEXT = re.compile(
     r"\b(?:(?<!is )(?<!are )(?<!be )(?:removed|deleted|dropped|retired)|(?:got|get) rid of|stop(?:ped)? using"
-    r"|avoid(?:ed)?|never|(?:must|should) ?n[o']t|no longer|(?<!is )(?<!are )used to|former(?:ly)?|previously"
+    r"|removing|deleting|dropping|stay away from|(?<=` )over(?= `)"
+    r"|avoid(?:ed)?|never|(?:must|should) ?n[o']t|no longer|(?:we|it|this|they|that|there) used to"
+    r"|former(?:ly)?|previously"
     rf"|originally|instead of|rather than|(?:not|n't) (?:{_USE})|there (?:is|are) no|not(?= \W?`)|no(?= `))(?!\w)"
     r"|(?:^|(?<=[,:;*(-]))\s*(?:please |we |you )?(?:do not|don't|no)\b(?! forget)"
     r"|\bdo(?: not|n't) (?!forget)(?=\w+ \W?`)|\bdeprecated:|❌|🚫|\((?:was|formerly)\b",
@@ -33,15 +42,17 @@ _DENIES_NEXT = re.compile(
 _DENIES_FIRST = re.compile(rf"(?<!is )(?<!are )\b(?:{_SWAPPED}|replaces|supersedes)\b(?! (?:with|by|to|into)\b)", re.I)
 # Denies what stands before it.
 _DENIES_LAST = re.compile(
-    rf"\b(?:is|are|was|were|been|got|will be)(?: \w+ly| now| all| being)? (?:{_GONE}|{_SWAPPED}|to be avoided)\b"
+    rf"\b(?:is|are|was|were|been|got|(?:will|should|must|can|to) be)(?: \w+ly| now| all| being)? "
+    rf"(?:{_GONE}|{_SWAPPED}|gone|unused|dead|to be avoided)\b"
     rf"|[(:-] ?(?:{_GONE})\b|\bno longer (?:exists?|used|needed|works?|there|available|supported)|\bbecame\b"
-    r"|\bused to (?:be|live|exist)\b|\b(?:does|do) ?n[o']t exist|\b(?:must|should) (?:not|never) be used",
+    r"|\bused to (?:be|live|exist)\b|\b(?:does|do) ?n[o']t exist|\b(?:must|should) (?:not|never) be used"
+    r"|(?:\bnot|n't|\bnever) (?:used|needed|called)\b",
     re.IGNORECASE,
 )
 _DENIES_ONE = re.compile(r"\b(?:old|legacy|previous|deprecated|obsolete) (?:`[^`]*`|\S+)|~~.*?~~", re.IGNORECASE)
 # As a heading, a lead-in or a comment in a code block, it denies all that stands under it.
 _WARNING = re.compile(
-    rf"\b(?:{_GONE}|avoid|legacy|anti-?patterns?|never|don'?ts?(?! forget)|do not(?! forget)|wrong|bad|incorrect)\b"
+    rf"\b(?:{_GONE}|avoid|anti-?patterns?|never|don'?ts?(?! forget)|do not(?! forget)|wrong|bad|incorrect)\b"
     r"|^\W*(?:before|old)\W*$|❌",
     re.IGNORECASE,
 )
@@ -70,12 +81,16 @@ class Sentence:
             return [(0, len(self.text))] if re.search(r"(?:#|//|<-+|←).*", self.text) and _warns(self.text) else []
         # Code is blanked, so that a name such as `removed` is no cue.
         text = _CODE.sub(lambda code: f"`{'x' * (len(code[0]) - 2)}`", self.text).replace("’", "'").replace("\n", " ")
-        ends = [0, *(end.start() for end in _CLAUSE_END.finditer(text)), len(text)]
+        opening = _OPENING_CLAUSE.match(text)
+        ends = sorted(
+            [0, *(end.start() for end in _CLAUSE_END.finditer(text)), opening.end() if opening else 0, len(text)]
+        )
 
         def clause_end(cue: re.Match[str]) -> int:
             return next(end for end in ends if end >= cue.end())
 
         spans = [(cue.start(), clause_end(cue)) for cue in _DENIES_NEXT.finditer(text)]
+        spans = [span for span in spans if not _RULE_OF_USE.search(text[span[0] : span[1]][:300])]
         for cue in _DENIES_FIRST.finditer(text):
             successor = _SUCCESSOR.search(text, cue.end(), clause_end(cue))
             spans.append((cue.start(), successor.start() if successor else clause_end(cue)))
@@ -99,7 +114,9 @@ class Passage:
 
 
 def passages(text: str, first_line: int = 1) -> list[Passage]:
-    found = list(_blocks(re.sub(r"<!--.*?-->", lambda m: "\n" * m[0].count("\n"), text, flags=re.S), first_line))
+    found = list(
+        _blocks(re.sub(r"<!--(?:(?!<!--).)*?-->", lambda m: "\n" * m[0].count("\n"), text, flags=re.S), first_line)
+    )
     warning_depth, lead_in, tree = 0, False, _DrawnTree()
     for passage in found:
         joined = "\n".join(passage.lines)

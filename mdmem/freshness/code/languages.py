@@ -99,6 +99,7 @@ LANGUAGES = (
         rf'r(?P<hashes>#+)"[\s\S]*?"(?P=hashes)|"(?:[^"\\]|\\[\s\S])*+"|{_CHARACTER}',
         types=(
             r"^\s*(?:unsafe\s+)?impl\b(?:<.*?>)?\s+(?:.*\sfor\s+)?(?:\w+::)*(?P<owner>\w+)",
+            r"^\s*(?:unsafe\s+)?(?P<owner>impl)\b",
             _after("struct|enum|trait|union|type|mod"),
         ),
         functions=(_after("fn|macro_rules!"),),
@@ -175,7 +176,7 @@ _CODE_IN_TXT = re.compile(r"(?:CMakeLists|conanfile|(?:requirements|constraints)
 _BORROWED = re.compile(r"(?:^|/)(?:vendor|node_modules|third[_-]party|(?:__)?fixtures(?:__)?|testdata|\.venv)/")
 _SUPPORTING = re.compile(
     r"(?:^|/)(?:(?:__)?(?:tests?|mocks)(?:__)?|specs?|e2e|docs?|examples?|samples?|tests?[-_][\w-]+)/"
-    r"|(?:^|/)(?:test_[^/]*|conftest\.py)$|[._-](?:test|spec)\.\w+$|Tests?\.\w+$"
+    r"|(?:^|/)(?:test_[^/]*|conftest\.py)$|[._-](?:test|spec)\.\w+$|Tests?\.\w+$|\.(?:example|sample|dist)$"
 )
 
 

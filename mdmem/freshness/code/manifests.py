@@ -15,13 +15,22 @@ Declared = Iterable[tuple[str, str]]  # A name, and its version requirement as w
 
 # Named in prose all the time, so they count only together with a version.
 RUNTIMES = {"python", "node", "go", "rust", "java", "kotlin", "ruby", "php", "dotnet", "npm", "pnpm", "yarn", "bun"}
-_ALIASES = {"nodejs": "node", "node-js": "node", "golang": "go", "msrv": "rust", "jdk": "java", "net": "dotnet"}
+_ALIASES = {
+    "nodejs": "node",
+    "node-js": "node",
+    "golang": "go",
+    "msrv": "rust",
+    "jdk": "java",
+    "net": "dotnet",
+    "tailwind": "tailwindcss",
+    "laravel": "laravel/framework",
+}
 _REQUIREMENT = r"(?P<name>[A-Za-z][\w.-]*)(?:\[[^\]]*\])?[ \t]*(?P<version>[=<>~!][^;\"'\n]*)?"
 
 
 def normal(name: str) -> str:
     name = re.sub(r"[_.]", "-", name.lower()).strip("-")
-    return _ALIASES.get(name, name)
+    return _ALIASES.get(name) or name.removesuffix("-js")  # Prose says Next.js for `next`.
 
 
 def _matching(*patterns: str) -> Callable[[Source], Declared]:

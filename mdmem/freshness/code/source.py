@@ -133,6 +133,8 @@ class Source:
                 nested = True
             elif outer_kind != "function":
                 owners += filter(None, [outer_name, outer_owner])
+                if outer_kind == "type" and outer_name is None and "{" not in line:  # A wrapped Rust `impl`.
+                    owners += re.findall(r"\b[A-Z]\w+", " ".join(self._lines[outer : outer + 8]).partition("{")[0])
         return Definition(name, kind, number, tuple(owners), nested)
 
     def _enclosing(self, number: int) -> Iterator[int]:

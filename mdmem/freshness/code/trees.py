@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from mdmem.folders import STORE
 from mdmem.freshness.code import words
 from mdmem.freshness.code.listing import Lister, Listing, prominence
 from mdmem.freshness.code.source import Source
@@ -156,6 +157,11 @@ class GitTree(Tree):
     @cached_property
     def listing(self) -> Listing:
         return Listing(self._entries)
+
+    @property
+    def stored(self) -> list[str]:
+        """The regular files of mdmem's own store, which `listing` leaves out."""
+        return [path for path, blob in self._entries.items() if blob and path.startswith(f"{STORE}/")]
 
     def blob(self, path: str) -> str | None:
         return self._entries.get(path)

@@ -55,8 +55,10 @@ def find(claims: Claims, tree: Tree) -> list[Anchor]:
         anchors.append(task)
         subjects.append((task, mention))
     anchors += [*dependencies.find(claims, tree), *commands.find(claims, tree), *wording.find(subjects, claims, tree)]
+    # What the text denies in one place is not anchored for being mentioned in another.
+    wanted = [each for each in claimed(_merged(anchors), claims) if each.mention.text not in claims.denied]
     # Whatever would fail on the very tree that it came from is a misreading, and must never raise an alarm.
-    return [each.anchor for each in claimed(_merged(anchors), claims) if not check(each, claims, tree)]
+    return [each.anchor for each in wanted if not check(each, claims, tree)]
 
 
 def claimed(anchors: Iterable[Anchor], claims: Claims) -> Iterator[Claimed]:

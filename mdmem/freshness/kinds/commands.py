@@ -80,9 +80,9 @@ def _by_stem(listing: Listing) -> dict[str, list[str]]:
 def _script(program: str, claims: Claims, tree: Tree) -> Source | None:
     if "." not in program and "/" not in program:
         return None
-    found = [path for path in (claims.folder + program, program) if path in tree.files] or tree.listing.ending_with(
-        program
-    )
+    found = [
+        path for path in (claims.folder + program, program, f"{program}/main.go") if path in tree.files
+    ] or tree.listing.ending_with(program)
     return tree.source(found[0]) if found else None
 
 

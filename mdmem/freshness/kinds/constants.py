@@ -3,19 +3,29 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from mdmem.freshness.anchors import Anchor, Fault, Kind
 from mdmem.freshness.claims.mentions import Claims, Mention
+from mdmem.freshness.claims.prose import Sentence
 from mdmem.freshness.code.source import Source, has_word
 from mdmem.freshness.code.trees import Tree
-from mdmem.freshness.kinds import symbols
+from mdmem.freshness.kinds import paths, symbols
 from mdmem.freshness.kinds.symbols import Place, Resolved
 
 _NUMBER = (
-    r"(?<![\w.])(0[xX][0-9a-fA-F_]{1,16}|\d[\d_]{0,20}(?:\.\d+)?(?:[eE]-?\d{1,2})?)(?:[uUlLfFdDm]{1,3}|[ui]\w{1,4})?"
+    r"(?<![\w.])(?:0o)?(0[xX][0-9a-fA-F_]{1,16}|\d[\d_]{0,20}(?:\.\d+)?(?:[eE]-?\d{1,2})?)"
+    r"(?:[uUlLfFdDm]{1,3}|[ui]\w{1,4})?(?!\w|\.\d)"
 )
-_NUMBER += r"(?!\w|\.\d)"
-_STATED = re.compile(r"(?<![\w.:])(-?(?:0x[0-9a-fA-F]{1,16}|\d+(?:[,_]\d{3})*(?:\.\d+)?))(?!\.?\d)[\s-]?([A-Za-z%]*)")
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_STATED = re.compile(
+    r"(?<![\w.:#])(?<!line )(?<!step )(?!^\d+[.)] )"
+    r"(-?(?:0x[0-9a-fA-F]{1,16}|\d{1,20}(?:[,_]\d{3})*(?:\.\d+)?)(?!\.?\d)"
+    rf"|(?:{'|'.join(_SMALL[2:])})\b|(?:an?|one)(?= (?:second|minute|hour|day|week)\b))[\s-]?([A-Za-z%]*)"
+)
+_BOUND = re.compile(r"\b(?:must|should|keep)\b.*\b(?:least|most|above|below|under|over|than|exceed) $")
+_CONTINUES = re.compile(r"\W*(?:it|its|that|this|currently|(?:the |by )?defaults?|the value)\b", re.IGNORECASE)
+_DEFAULTED = re.compile(r"""(?i)env.*?(?:,|\|\||\?\?| or )\s*(["'][^"']*["']|[\d._]+)\)*$""")
 _STRING = re.compile(r"""[a-zA-Z]?(["'`])((?:(?!\1).)*)\1(?:\.freeze| as const)?""")
 # What a number may have been multiplied by in the code, after each unit that prose uses.
 _UNITS = {
@@ -27,9 +37,9 @@ _UNITS = {
     r"m|mins?|minutes?": (60, 60e3),
     r"h|hours?": (60, 3600, 3600e3),
     r"d|days?": (24, 86400, 86400e3),
+    r"w|weeks?": (7, 604800, 604800e3),
     r"%|percent": (0.01,),
 }
-_BY_CHANCE = {"0", "1", "2", "true", "false"}  # These count only in the constant's own sentence.
 
 
 def find(resolved: Resolved, claims: Claims) -> Iterator[Anchor]:
@@ -59,6 +69,8 @@ def value_of(place: Place) -> str | None:
     text = text.strip().rstrip(",;").strip()
     while text.startswith("(") and text.endswith(")") and "(" not in text[1:]:
         text = text[1:-1].strip()
+    if defaulted := _DEFAULTED.search(text[:200]):  # `getenv("LEVEL", "info")`
+        text = defaulted[1]
     if string := _STRING.fullmatch(text):
         return _normal_number(string[2]) or f'"{string[2]}"' if len(text) <= 120 else None
     if text.lower() in ("true", "false"):
@@ -89,13 +101,24 @@ def _normal_number(text: str) -> str | None:
 
 
 def _number(text: str) -> float:
+    if text.isalpha():
+        return _SMALL.index(text) if text in _SMALL else 1
     text = text.replace("_", "").replace(",", "")
     return float(int(text, 16)) if "x" in text.lower() and text[-1] not in "xX" else float(text.rstrip("xX"))
 
 
-def _is_stated(value: str, mention: Mention, claims: Claims) -> bool:
+def _about(mention: Mention, claims: Claims) -> list[Sentence]:
+    """The sentences that name the constant or carry on from one that does, and a title that spells it out."""
     own = {m.sentence for m in claims.names if m.text == mention.text}
-    sentences = [s for s in claims.sentences if s in own or (value not in _BY_CHANCE and not value.startswith('"'))]
+    title, words = claims.sentences[0], re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", mention.text)
+    if title.line == 0 and all(word.lower() in title.text.lower() for word in words):
+        own.add(title)
+    pairs = pairwise([None, *claims.sentences])
+    return [each for before, each in pairs if each and (each in own or (before in own and _CONTINUES.match(each.text)))]
+
+
+def _is_stated(value: str, mention: Mention, claims: Claims) -> bool:
+    sentences = _about(mention, claims)
     if value.startswith('"') or value in ("true", "false"):
         wanted = value.strip('"')
         texts = (s.text.replace(mention.text, " ") for s in sentences)
@@ -108,7 +131,9 @@ def _is_stated(value: str, mention: Mention, claims: Claims) -> bool:
                 scale for unit, scales in _UNITS.items() if re.fullmatch(unit, stated[2], re.I) for scale in scales
             ]
             matches = any(math.isclose(_number(stated[1]) * scale, wanted_number) for scale in (1, *scales))
-            if matches and not sentence.denies(stated.start()):
+            if matches and not (
+                sentence.denies(stated.start()) or _BOUND.search(sentence.text[: stated.start()][-80:])
+            ):
                 return True
     return False
 
@@ -129,11 +154,17 @@ def _check(anchor: Anchor, mention: Mention, claims: Claims, tree: Tree) -> Faul
         span = source.span(places[0].definition)
         if has_word(span.replace("_", ""), anchor.value.strip('"')) or (now and _is_stated(now, mention, claims)):
             return None
-        detail = f"`{anchor.name}` in {source.path} is no longer set to {anchor.value} outright"
-        return Fault("symbol-changed", anchor.name, detail)
+        shown = now if source.path in tree.files else None
+        detail = f"`{anchor.name}` in {source.path} is {f'{shown} now, and ' if shown else ''}no longer {anchor.value}"
+        return Fault("symbol-changed", anchor.name, detail, shown)
+    if f"{anchor.value}000" == now and _is_stated(now, mention, claims):
+        return None  # The same length of time, in milliseconds.
     if source.path not in tree.files:
         return None  # Git ignores it, so it may hold secrets, and nobody else has it.
-    return Fault("value-changed", anchor.name, f"`{anchor.name}` in {source.path} is {now}, not {anchor.value}", now)
+    # With no file named, the text may mean a namesake that has kept the value, such as another environment's.
+    others = () if paths.cites(claims, anchor.file) else islice(tree.using(places[0].definition.name, worst=0), 50)
+    kind = "symbol-changed" if any(_holds_in(anchor, other) for other in others) else "value-changed"
+    return Fault(kind, anchor.name, f"`{anchor.name}` in {source.path} is {now}, not {anchor.value}", now)
 
 
 def _form(value: str) -> str:

@@ -18,6 +18,7 @@ _NEXT_VERSION = re.compile(
 )
 _LATER_VERSION = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)+)(?![\w%])")
 _USED = re.compile(r"\b(?:use[sd]?|using|with|via|by|on|through|depends on)(?: the)? (?:\S+,? (?:and|or) )?\W*$", re.I)
+_HISTORY = re.compile(r"^\W*v?[\d.]+ (?:introduced|added|removed|dropped|broke|fixed|changed|had)\b")
 _PINNED = re.compile(r"\b(?:pinned|pins?|exact(?:ly)?)\b", re.IGNORECASE)
 
 
@@ -48,6 +49,12 @@ def _declaring(tree: Tree) -> dict[str, list[str]]:
 
 def _stated(mention: Mention) -> list[str]:
     """A version right after the name; failing that, a dotted one later in its clause."""
+    if _HISTORY.search(mention.after) or re.search(
+        r"(?i)\b(?:since|before|until|after|(?:fixed|added) in) `?$", mention.before
+    ):
+        return []  # True whatever is installed.
+    if ahead := re.search(r"\b(?:version |v)(\d[\d.]*) of (?:the )?`?$", mention.before):
+        return [ahead[1]]
     if close := _NEXT_VERSION.match(mention.after):
         return [close[1]]
     return _LATER_VERSION.findall(re.split(r";|\b(?:and|with|but)\b", mention.after)[0])[:1]

@@ -39,7 +39,8 @@ def _calls(claims: Claims) -> Iterator[tuple[Runner, str, Mention]]:
         line = " ".join(words)
         for runner, pattern in _CALLS:
             if (call := pattern.match(line)) and not _BUILT_IN.match(line):
-                yield runner, call[1], mention
+                # Rake's namespaces are blocks around a task, not part of its written name.
+                yield runner, call[1].rpartition(":")[2] if "rake" in runner.command else call[1], mention
 
 
 def _files(listing: Listing) -> dict[Runner, list[str]]:
@@ -57,6 +58,10 @@ def claim(anchor: Anchor, claims: Claims) -> Mention | None:
 
 def _holds_in(anchor: Anchor, source: Source) -> bool:
     known = tasks.recipes(source)
+    if re.search(r"(?m)^\$[({]\w+[)}]:", source.code) and re.search(
+        rf"=.*(?<!\S){re.escape(anchor.name)}(?!\S)", source.code
+    ):
+        return True  # One of the targets that a variable lists.
     patterns = (name.replace("%", "*") for name in known or () if "%" in name and name != "%")
     return known is None or anchor.name in known or any(fnmatchcase(anchor.name, pattern) for pattern in patterns)
 

@@ -1,6 +1,7 @@
 """Definitions; and names that the code only uses, such as parameters, settings and environment variables."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.kinds import paths
 
 _MOST_FILES = 60
+_MOST_REPEATS = 3
 _MOST_PLACES = 6  # Enough to know that a name is not unique, and to find the one with a stated value.
 _ABOUT_TESTS = re.compile(r"(?i)test|fixture|mock|fake|\bspecs?\b|\be2e\b")
 _UPPER_SNAKE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
@@ -43,7 +45,11 @@ def find(claims: Claims, tree: Tree, cited: Sequence[Source]) -> Iterator[Resolv
     # Tests and examples reuse every name, so they are searched only for a text that is about them.
     worst = int(any(_ABOUT_TESTS.search(sentence.text) for sentence in claims.sentences))
     context = Context(tree, cited, worst)
+    seen: Counter[tuple[str, bool]] = Counter()
     for mention in claims.names:
+        seen[mention.text, mention.quoted] += 1
+        if seen[mention.text, mention.quoted] > _MOST_REPEATS:
+            continue
         if (mention.sentence, mention.start) in path_like or tree.listing.ending_with(mention.text):
             continue
         *qualifiers, name = parts(mention.text)
@@ -59,12 +65,19 @@ def _unqualified(name: str, mention: Mention, context: Context) -> Resolved | No
     """The less a name stands out from ordinary words, the more it takes to tie it to code."""
     tree, cited, _ = context
     distinctive, whole = is_distinctive(name), name == mention.text
-    marked = whole and (mention.alone or mention.after.startswith("()")) and not mention.sentence.fenced
+    marked = (
+        whole
+        and (mention.alone or mention.after.startswith("()") or mention.is_labelled)
+        and not mention.sentence.fenced
+    )
     in_example = mention.sentence.fenced and not _UPPER_SNAKE.fullmatch(name)
     if len(name) < 3 or not (distinctive or marked or (name.isupper() and whole and not in_example)):
         return None
     stands_out = distinctive or (marked and (name[0].isupper() or mention.after.startswith("(")))
-    places = _defined(name, context, anywhere=stands_out)
+    places = _defined(name, context, anywhere=stands_out or (marked and len(name) > 4))
+    if not stands_out and places and places[0].source not in cited:  # Only if nothing else could be meant.
+        only = places[0].definition
+        places = places if len(places) == 1 and only.kind == "function" and not only.owners else []
     if not distinctive:
         places = [p for p in places if p.source in cited or languages.rank(p.source.path) == 0]
     if in_example:  # Its variables match the code's by chance.
@@ -74,7 +87,8 @@ def _unqualified(name: str, mention: Mention, context: Context) -> Resolved | No
     looks_like_code = (mention.quoted or "_" in name) and distinctive and not in_example
     if not (looks_like_code or (name.isupper() and whole)):
         return None
-    for source in (*cited, *islice(tree.using(name, worst=0), _MOST_FILES)):
+    users = sorted(islice(tree.using(name, worst=0), _MOST_FILES), key=lambda source: source.language.is_data)
+    for source in (*cited, *users):
         is_variable = name.isupper() and re.search(_ENVIRONMENT.format(name), source.code)
         # Within a longer string it is only being talked about.
         is_used = (
@@ -94,7 +108,9 @@ def _defined(name: str, context: Context, *, anywhere: bool = True) -> list[Plac
         found_lazily = (Place(source, each) for source in sources for each in definitions(name, source))
         places = list(islice((place for place in found_lazily if not place.definition.nested), _MOST_PLACES))
         in_code = [place for place in places if sources is context.cited or not place.source.language.is_data]
-        if found := in_code or (places if "_" in name else []):
+        # A settings file that sets a variable is not its definition, if a program reads it.
+        is_setting = "_" in name and places and all(s.language.is_data for s in context.tree.using(name, worst=0))
+        if found := in_code or (places if is_setting else []):
             return sorted(found, key=lambda place: place.definition.kind == "value")
     return []
 
@@ -155,16 +171,30 @@ def _check_symbol(anchor: Anchor, mention: Mention, claims: Claims, tree: Tree) 
     cited = paths.cites(claims, anchor.file)
     if now == anchor.file or not cited or paths.cites(claims, now) or not tree.exists(anchor.file):
         return None  # Nothing said of its place is wrong, or else the file's own anchor reports it.
+    if re.search(r"(?i)\b(?:im|ex)port", mention.sentence.text) and _holds_name(anchor, tree.source(anchor.file)):
+        return None  # It can still be imported from there.
     together = {m.sentence for m in cited} & {m.sentence for m in claims.names if m.text == mention.text}
     is_only_path = len({m.text for m in claims.paths if "." in m.text and tree.listing.ending_with(m.text)}) <= 1
     kind = "symbol-moved" if together or is_only_path else "symbol-changed"
     return Fault(kind, anchor.name, f"`{anchor.name}` moved from {anchor.file} to {now}", now)
 
 
+def _holds_name(anchor: Anchor, source: Source | None) -> bool:
+    return source is not None and source.uses(anchor.name.rpartition(".")[2])
+
+
+def _is_written_inline(member: str, source: Source) -> bool:
+    """As in `enum Mode { Read, Write }`, where no line is the member's own."""
+    pattern = rf"(?m)(?:\b(?:enum|struct|interface)\b.*|=\s*)\{{(?:.*[,;])?\s*{re.escape(member)}\s*[:,=}}(].*$"
+    return bool(re.search(pattern, source.bare))
+
+
 def _undefined(anchor: Anchor, mention: Mention, tree: Tree) -> Fault | None:
     name, worst = anchor.name, languages.rank(anchor.file)
     owner, _, member = name.rpartition(".")
     home = tree.source(anchor.file)
+    if home and _is_written_inline(member, home):
+        return None
     if owner and (others := _places(member, _candidates(member, tree, worst))):
         ancestors = _ancestors(_as_type(owner), tree)
         if any(ancestors.intersection(place.definition.owners) for place in others):
@@ -196,7 +226,11 @@ def _ancestors(name: str, tree: Tree) -> set[str]:
             if definition.kind == "type":
                 first, _, rest = source.span(definition).partition("\n")
                 mixins = re.findall(r"(?m)^\s*(?:include |extend |use |\*)?[\w.:]+[,;]?$", rest)
-                named = set(re.findall(r"\b[A-Z]\w+", " ".join([first, *mixins]))) - found - {name}
+                named = {
+                    *re.findall(r"\b[A-Z]\w+", first),
+                    *re.findall(r"(\w+)[,;]?$", "\n".join(mixins), re.MULTILINE),
+                }
+                named -= {*found, name}
                 found |= named
                 pending += sorted(named)
     return found
@@ -208,11 +242,18 @@ def _check_name(anchor: Anchor, mention: Mention, claims: Claims, tree: Tree) ->
         return None
     # Settings libraries derive `APP_LOG_LEVEL` from a field called `log_level`.
     spellings = [name, *([name.lower(), name.lower().partition("_")[2]] if name.isupper() else [])]
+    setting = None
     for spelling in [name, *filter(is_distinctive, spellings[1:])]:
-        users = tree.using(spelling, worst=languages.rank(anchor.file))
-        if any(source.uses(name) if spelling == name else source.definitions(spelling) for source in users):
-            return None
+        for source in tree.using(spelling, worst=languages.rank(anchor.file)):
+            if source.uses(name) if spelling == name else source.definitions(spelling):
+                if not source.language.is_data or languages.of(anchor.file, "").is_data:
+                    return None
+                setting = setting or source.path
     what = "the environment variable " if anchor.kind == "env" else ""
+    if setting:
+        return Fault(
+            "symbol-changed", name, f"{what}`{name}` is no longer in {anchor.file}, only in {setting}", setting
+        )
     return Fault("name-gone", name, f"{what}`{name}` is no longer in {anchor.file} or any other code")
 
 

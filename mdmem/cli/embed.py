@@ -1,0 +1,43 @@
+"""`mdmem embed`."""
+
+import os
+
+import click
+
+from mdmem.cli import options
+from mdmem.cli.output import progress, report
+from mdmem.operations import configuring
+from mdmem.operations.access import Access
+from mdmem.text import count
+
+
+@click.command(epilog="Example: mdmem embed --endpoint http://localhost:11434/v1 --model nomic-embed-text")
+@click.option(
+    "--model", metavar="NAME", help=f"A hub name, a folder or an endpoint's model. [default: {configuring.MODEL}]"
+)
+@click.option("--endpoint", metavar="URL", help="An OpenAI-compatible server, which is sent your memories and queries.")
+@click.option("--off", is_flag=True, help="Go back to keywords only.")
+@options.with_store
+def embed(access: Access, as_json: bool, model: str | None, endpoint: str | None, off: bool) -> None:
+    """Rank by meaning as well as by words.
+
+    Switches embeddings on in your settings, downloads the model and embeds this project's memories.
+    """
+    if off and (model or endpoint):
+        raise click.UsageError("--off cannot go with --model or --endpoint.")
+    if endpoint and not model:
+        raise click.UsageError("--endpoint needs --model: the name that the server knows it by.")
+    if off:
+        configuring.choose_model(None, None)
+        report({"model": None, "endpoint": None, "embedded": 0}, as_json, lambda _: "Search is by keywords only.")
+        return
+    if model is None:
+        settings = access.workspace.settings
+        model, endpoint = settings.embedding_model or configuring.MODEL, settings.embedding_endpoint
+    elif not endpoint and os.path.isdir(model):
+        model = os.path.abspath(model)
+    total = configuring.embed(access.workspace, model, endpoint, progress("Embedding"))
+    result = {"model": model, "endpoint": endpoint, "embedded": total}
+    report(
+        result, as_json, lambda _: f"Embedded {count(total, 'memory')} with {model}. Search now ranks by meaning too."
+    )

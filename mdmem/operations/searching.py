@@ -1,0 +1,117 @@
+"""`search`: ranking, filters, freshness and snippets put together."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+
+from mdmem.freshness.verdicts import Verdict
+from mdmem.model import Hit, Record, SearchResult
+from mdmem.operations.access import Access
+from mdmem.operations.filters import Filters
+from mdmem.operations.queries import in_order
+from mdmem.search import analysis, query, ranking, snippets
+from mdmem.search.blocks import Floats, Integers
+from mdmem.search.corpus import Corpus
+from mdmem.search.index import Damaged
+from mdmem.search.ranking import Ranked
+from mdmem.search.semantic.models import Unavailable
+from mdmem.text import count, one_line
+
+_BROKEN_WEIGHT = 0.6  # Below its fresh equals, but still found, so that it gets repaired.
+_EMBEDDING_SECONDS = 1.0  # What a search may spend on memories that have no vectors yet.
+_FILTERS_KEPT = 16
+
+
+def search(access: Access, text: str, filters: Filters, page: slice) -> SearchResult:
+    if not any(map(analysis.terms_of, analysis.words(text))):
+        return _by_title(access, text.strip(), filters, page)
+    corpus = access.workspace.corpus()
+    with suppress(Damaged):
+        return _by_rank(access, corpus, text, filters, page)
+    corpus.reopen(damaged=True)
+    return _by_rank(access, access.workspace.corpus(), text, filters, page)
+
+
+def _by_title(access: Access, text: str, filters: Filters, page: slice) -> SearchResult:
+    """With no query, everything. With only words too common to be indexed, the titles that have them."""
+    wanted = f" {text.lower()} "
+    records = (record for record in access.visible() if not text or wanted in f" {record.title.lower()} ")
+    matches = in_order(filter(filters.admits, records), "importance")
+    hits = _hits(access, (Ranked(record, 0.0, 0.0, 0) for record in matches), page)
+    return SearchResult(hits, len(matches), filters.notes, [], {})
+
+
+def _by_rank(access: Access, corpus: Corpus, text: str, filters: Filters, page: slice) -> SearchResult:
+    asked = query.parse(text, corpus)
+    similarity, notes = _similarity(access, corpus, text)
+    ranked = ranking.Ranking(corpus, asked, similarity)
+    numbers = _admitted(corpus, ranked.matches(), filters)
+    hits = _hits(access, ranked.order(numbers, ranking.priors(access.workspace.usage.counts())), page)
+    if asked.unmatched:
+        notes.append(f"No memory has: {one_line(', '.join(asked.unmatched), 300)}.")
+    notes += (f"No memory has '{word}', so '{guess}' was tried." for word, guess in asked.corrected.items())
+    notes += (f'No memory has the phrase "{one_line(each, 80)}".' for each in ranked.missing_phrases[:3])
+    return SearchResult(hits, len(numbers), notes + filters.notes, asked.unmatched, asked.corrected)
+
+
+def _similarity(access: Access, corpus: Corpus, text: str) -> tuple[Floats | None, list[str]]:
+    if (meanings := access.workspace.meanings) is None:
+        return None, []
+    try:
+        meanings.fill(meanings.missing(filter(None, corpus.records)), _EMBEDDING_SECONDS)
+        similarity = meanings.similarity(text, corpus.records)
+    except Unavailable as error:
+        return None, [f"Searched by keywords only. {error}"]
+    if waiting := len(meanings.missing(filter(None, corpus.records))):
+        # Ranking some by meaning and not others would bury the others.
+        return None, [f"Searched by keywords only: {count(waiting, 'memory')} not embedded yet (see `mdmem embed`)."]
+    return similarity, []
+
+
+def _admitted(corpus: Corpus, numbers: Integers, filters: Filters) -> Integers:
+    """A filter's answer for a document is worked out once, since the same filters come again and again."""
+    reasons = corpus.by_number.pop(filters.key, np.zeros(0, dtype=np.int8))
+    if len(reasons) < len(corpus.records):
+        reasons = np.append(reasons, np.full(len(corpus.records) - len(reasons), -1, dtype=np.int8))
+    corpus.by_number[filters.key] = reasons
+    if len(corpus.by_number) > _FILTERS_KEPT:
+        del corpus.by_number[next(iter(corpus.by_number))]
+    found = reasons[numbers]
+    if not found.any():
+        return numbers
+    unknown = numbers[found < 0]
+    reasons[unknown] = [filters.reason(corpus.record(number)) for number in unknown.tolist()]
+    found = reasons[numbers]
+    filters.hidden.update(dict(enumerate(np.bincount(found).tolist())))
+    return numbers.compress(found == 0)
+
+
+def _hits(access: Access, ranked: Iterator[Ranked], page: slice) -> list[Hit]:
+    content = access.workspace.catalog.content
+    return [
+        Hit(
+            **access.summary(each.record, verdict),
+            score=round(each.score, 4),
+            relevance=round(each.relevance, 3),
+            snippet=snippets.passage(content(each.record) or "", each.start),
+        )
+        for each, verdict in _demoting_broken(access, ranked, page)
+    ]
+
+
+def _demoting_broken(access: Access, ranked: Iterator[Ranked], page: slice) -> list[tuple[Ranked, Verdict]]:
+    """Judges only as far down the ranking as could still reach the page."""
+    judged: list[tuple[Ranked, Verdict]] = []
+    wanted, settled = page.stop or math.inf, 0
+    while settled < wanted and (batch := list(islice(ranked, int(min(max(wanted - settled, len(judged) // 2), 1000))))):
+        records: list[Record] = [each.record for each in batch]
+        for each, verdict in zip(
+            batch, access.workspace.judge.verdicts(records, hurried=access.workspace.is_watched), strict=True
+        ):
+            is_broken = verdict.freshness == "broken"
+            judged.append((each._replace(score=each.score * _BROKEN_WEIGHT) if is_broken else each, verdict))
+        settled = sum(verdict.freshness != "broken" or each.score > batch[-1].score for each, verdict in judged)
+    return sorted(judged, key=lambda pair: (-pair[0].score, pair[1].freshness == "broken"))[page]

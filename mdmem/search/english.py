@@ -1,0 +1,26 @@
+"""What search knows of English besides its stemmer."""
+
+_STOP_WORDS = """
+a about also am an and any are as at be been being but by can could did do does doing for from had has have having he
+her hers him his how i if in into is it its just me might my of on or our ours shall she should so some such than that
+the their theirs them then there these they this those to us very was we were what when where which while who whom whose
+why will with would you your yours d ll m re s t ve
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+# A question says "did we choose" where its answer says "chose". Forms that are also common nouns are left out.
+_IRREGULAR = """
+become:became begin:began,begun break:broke,broken bring:brought build:built buy:bought catch:caught child:children
+choose:chose,chosen come:came deal:dealt draw:drew,drawn drive:drove,driven eat:ate,eaten fall:fell,fallen feed:fed
+feel:felt fight:fought find:found fly:flew,flown forbid:forbade,forbidden forget:forgot,forgotten freeze:froze,frozen
+get:got,gotten give:gave,given go:went,gone,goes grow:grew,grown hang:hung hear:heard hide:hid,hidden hold:held
+index:indices keep:kept know:knew,known lead:led learn:learnt lose:lost make:made man:men mean:meant meet:met
+override:overrode,overridden overwrite:overwrote,overwritten pay:paid person:people rebuild:rebuilt
+rewrite:rewrote,rewritten ride:rode,ridden run:ran say:said see:saw,seen seek:sought sell:sold send:sent show:shown
+sing:sang,sung sit:sat sleep:slept speak:spoke,spoken spend:spent stand:stood steal:stole,stolen stick:stuck
+swim:swam take:took,taken teach:taught tell:told think:thought throw:threw,thrown understand:understood wake:woke
+wear:wore,worn win:won woman:women write:wrote,written
+"""
+IRREGULAR = {
+    form: base for entry in _IRREGULAR.split() for base, _, forms in [entry.partition(":")] for form in forms.split(",")
+}

@@ -1,0 +1,111 @@
+"""How close each memory is to a query in meaning."""
+
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from mdmem.folders import digest
+from mdmem.model import Record
+from mdmem.search.blocks import Floats
+from mdmem.search.corpus import key_of
+from mdmem.search.semantic import models
+from mdmem.search.semantic.models import Model, Unavailable, Vectors
+from mdmem.search.semantic.passages import passages
+from mdmem.search.semantic.vectors import VectorCache
+from mdmem.store import cache
+from mdmem.store.catalog import Catalog
+
+_RETRY_SECONDS = 30
+_WHOLE_SHARE = 0.4  # Of the memory's mean vector, beside its best passage.
+# Models differ in how alike they find unrelated texts. These measure that, so that one set of weights suits all.
+_UNRELATED = (
+    "The ferry leaves the harbour at dawn.",
+    "Whisk three eggs with a pinch of salt.",
+    "The compiler rejects an unused import.",
+    "She tuned the cello before the concert.",
+    "Quarterly revenue fell by four percent.",
+)
+_CALIBRATION = "calibration"
+
+
+class Meanings:
+    """`fill` may run in one thread while `similarity` runs in another."""
+
+    def __init__(self, catalog: Catalog, name: str, endpoint: str | None) -> None:
+        self._catalog = catalog
+        self._choice = name, endpoint
+        self._cache = VectorCache(cache.folder_for(catalog.layout.key) / f"vectors-{digest(name, endpoint)}.sqlite")
+        self._model: Model | None = None
+        self._failure: tuple[float, Unavailable] | None = None
+        self._loading = threading.Lock()
+
+    def download(self) -> None:
+        self._model = models.load(*self._choice, download=True)
+
+    def missing(self, records: Iterable[Record]) -> list[Record]:
+        return [record for record in records if key_of(record) not in self._vectors]
+
+    def fill(self, records: Iterable[Record], seconds: float = float("inf")) -> None:
+        """Embeds until the time is up. Raises `Unavailable`."""
+        deadline = time.monotonic() + seconds
+        for record in records:
+            if (content := self._catalog.content(record)) is not None:
+                self._remember(key_of(record), passages(record.title, content))
+            if time.monotonic() > deadline:
+                return
+
+    def tidy(self, records: Iterable[Record]) -> None:
+        self._cache.keep_only({_CALIBRATION, *map(key_of, records)})
+
+    def similarity(self, query: str, records: Sequence[Record | None]) -> Floats:
+        """From 0 for unrelated text to 1. Raises `Unavailable`."""
+        [asked] = self._embed([query], as_query=True)
+        if _CALIBRATION not in self._vectors:
+            self._remember(_CALIBRATION, list(_UNRELATED))
+        samples = self._vectors[_CALIBRATION]
+        if samples.shape[1] != len(asked):  # Another model now goes by the same name.
+            self._cache.keep_only(set())
+            self._vectors.clear()
+            raise Unavailable("The model has changed, so the memories are being embedded again.")
+        floor = min(0.8, float((samples @ samples.T)[np.triu_indices(len(samples), 1)].mean()))
+        known = {
+            n: found
+            for n, record in enumerate(records)
+            if record and (found := self._vectors.get(key_of(record))) is not None
+        }
+        similarity = np.zeros(len(records))
+        if known:
+            sizes = np.array([len(vectors) for vectors in known.values()])
+            firsts, matrix = np.cumsum(sizes) - sizes, np.concatenate(list(known.values()))
+            cosines = matrix @ asked
+            whole = np.add.reduceat(cosines, firsts) / np.linalg.norm(np.add.reduceat(matrix, firsts), axis=1).clip(
+                1e-9
+            )
+            blended = (1 - _WHOLE_SHARE) * np.maximum.reduceat(cosines, firsts) + _WHOLE_SHARE * whole
+            similarity[list(known)] = ((blended - floor) / (1 - floor)).clip(0, 1)
+        return similarity
+
+    @cached_property
+    def _vectors(self) -> dict[str, Vectors]:
+        return self._cache.all()
+
+    def _remember(self, version: str, texts: list[str]) -> None:
+        text = digest(*texts)
+        if (vectors := self._cache.by_text(text)) is None:
+            vectors = self._embed(texts).astype(np.float16).astype(np.float32)  # As it will read from the cache.
+        self._cache.put(version, text, vectors)
+        self._vectors[version] = vectors
+
+    def _embed(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
+        if self._failure and time.monotonic() < self._failure[0]:
+            raise self._failure[1].with_traceback(None)  # A dead endpoint must not cost every search its time-out.
+        try:
+            with self._loading:
+                self._model = self._model or models.load(*self._choice)
+            return self._model.embed(texts, as_query=as_query)
+        except Unavailable as error:
+            self._failure = time.monotonic() + _RETRY_SECONDS, error
+            raise

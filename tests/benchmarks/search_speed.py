@@ -1,0 +1,188 @@
+"""Speed and memory beside two peers, all in one run, through stdio MCP. Linux only.
+
+python -m tests.benchmarks.search_speed TEXT PEERS [SIZE ...]
+
+TEXT is a retrieval set whose words the memories and queries are drawn from. PEERS is a folder with
+@tobilu/qmd and @modelcontextprotocol/server-memory installed from npm; Node 22 must be on the PATH.
+Peers are run at 10,000 memories only.
+"""
+
+import json
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from mdmem import Memories
+from mdmem.freshness.baselines import seal_of
+from tests.benchmarks.rig import claim, module_path, module_text, project, table, throwaway_home, timed
+from tests.support import SCRIPTS, write
+
+FILES, CALLS = 5000, 200
+EMPTY_SERVER = "from mcp.server.mcpserver import MCPServer; MCPServer('empty').run()"
+
+
+class Server:
+    """The least MCP client there can be, so that its own cost does not hide the server's."""
+
+    def __init__(self, command, cwd):
+        self.process = subprocess.Popen(command, cwd=cwd, stdin=-1, stdout=-1, stderr=subprocess.DEVNULL)
+        client = {"name": "benchmark", "version": "1"}
+        self.ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client)
+        self.send(method="notifications/initialized")
+        self.ask("tools/list")
+
+    def send(self, **message):
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.process.stdin.flush()
+
+    def ask(self, method, **params):
+        self.send(id=1, method=method, params=params)
+        while "id" not in (reply := json.loads(self.process.stdout.readline())):
+            pass
+        assert "result" in reply, reply
+        assert not reply["result"].get("isError"), reply
+        return reply["result"]
+
+    def median(self, tool, calls):
+        return statistics.median(timed(lambda c=call: self.ask("tools/call", name=tool, arguments=c)) for call in calls)
+
+    def wait_until_idle(self):
+        def busy():
+            return Path(f"/proc/{self.process.pid}/stat").read_text().split()[13:15]
+
+        while True:
+            before = sum(map(int, busy()))
+            time.sleep(2)
+            if sum(map(int, busy())) - before < 5:
+                return
+
+    def peak_megabytes(self):
+        """Of the largest process, since qmd's launcher starts a second."""
+        pid = self.process.pid
+        family = [pid, *Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+        return max(int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{p}/status").read_text())[1]) for p in family) / 1024
+
+    def close(self):
+        self.process.stdin.close()
+        self.process.terminate()
+        self.process.wait()
+
+
+class Texts:
+    def __init__(self, path):
+        bodies = (memory["body"] for memory in json.loads(path.read_bytes())["memories"])
+        self.words = [word for body in bodies for word in body.split() if re.fullmatch(r"[A-Za-z]{1,20}[.,]?", word)]
+        self.chance = random.Random(1)
+
+    def run(self, length):
+        start = self.chance.randrange(len(self.words) - length)
+        return " ".join(self.words[start : start + length])
+
+    def memory(self, number):
+        prose = " ".join(self.run(22) for _ in range(5))
+        return f"{self.run(6)} {number}", f"{claim(number % FILES)} {prose}"
+
+    def queries(self, count):
+        return [re.sub(r"[.,]", "", self.run(6)) for _ in range(count)]
+
+
+def fill(repo, texts, size):
+    """As `store` writes them, from one stored memory's header, since a hundred thousand stores take too long."""
+    model = Memories(repo.root).store("TITLE", claim(4999), slug="model").path
+    header = re.sub(r'  - "text:.*\n', "", model.read_text().partition("\n---\n")[0])
+    model.unlink()
+    memories = [texts.memory(number) for number in range(size)]
+    for number, (title, content) in enumerate(memories):
+        n = number % FILES
+        own = (
+            header.replace(module_path(4999), module_path(n)).replace("=5099", f"={100 + n}").replace("_4999", f"_{n}")
+        )
+        seal = seal_of(title, content, ())
+        write(
+            repo.store / f"note-{number}.md",
+            f'{own.replace("TITLE", json.dumps(title))}\n  - "{seal}"\n---\n\n{content}\n',
+        )
+    repo.commit()
+    repo.write({module_path(n): module_text(n) + "# Being edited.\n" for n in range(0, FILES, 100)})
+    repo.write({module_path(n): module_text(n).replace("def handle", "def serve") for n in range(1, FILES, 500)})
+    return memories
+
+
+def process(command, cwd):
+    return timed(lambda: subprocess.run(command, cwd=cwd, check=True, capture_output=True))
+
+
+def spawn(command, cwd):
+    servers = []
+    seconds = statistics.median(timed(lambda: servers.append(Server(command, cwd))) for _ in range(5))
+    for server in servers:
+        server.close()
+    return seconds
+
+
+def measure_mdmem(repo, texts, queries):
+    mdmem, figures = SCRIPTS / "mdmem", {}
+    figures["index"] = process([mdmem, "reindex"], repo.root)
+    figures["process"] = statistics.median(process([mdmem, "search", q], repo.root) for q in queries[:7])
+    figures["spawn"] = spawn([mdmem, "serve"], repo.root)
+    server = Server([mdmem, "serve"], repo.root)
+    figures["search, cold"] = server.median("memory_search", ({"query": q, "limit": 5} for q in texts.queries(CALLS)))
+    server.wait_until_idle()
+    figures["search"] = server.median("memory_search", ({"query": q, "limit": 5} for q in queries))
+    stores = [texts.memory(10**6 + n) for n in range(50)]
+    figures["store"] = server.median("memory_store", ({"title": title, "content": text} for title, text in stores))
+    figures["memory"] = server.peak_megabytes()
+    server.close()
+    return figures
+
+
+def measure_peers(repo, peers, memories, texts, queries, top):
+    qmd, figures = peers / "node_modules/.bin/qmd", {}
+    figures["index"] = process([qmd, "collection", "add", repo.store, "--name", "m"], top)
+    figures["process"] = statistics.median(process([qmd, "search", q], top) for q in queries[:7])
+    server = Server([qmd, "mcp"], top)
+    calls = ({"searches": [{"type": "lex", "query": q}], "rerank": False, "limit": 5} for q in queries)
+    figures["search"] = figures["search, cold"] = server.median("query", calls)
+    figures["memory"] = server.peak_megabytes()
+    server.close()
+
+    def entity(title, text):
+        return {"name": title, "entityType": "note", "observations": [text]}
+
+    graph = write(top / "graph.jsonl", "\n".join(json.dumps({"type": "entity", **entity(*m)}) for m in memories))
+    server = Server(["env", f"MEMORY_FILE_PATH={graph}", peers / "node_modules/.bin/mcp-server-memory"], top)
+    figures["store"] = server.median("create_entities", ({"entities": [entity(*texts.memory(n))]} for n in range(50)))
+    server.close()
+    figures["spawn"] = spawn([sys.executable, "-c", EMPTY_SERVER], top)
+    return figures
+
+
+def shown(name, value):
+    return f"{value:.0f} MB" if name == "memory" else f"{value:.2f} s" if value >= 0.2 else f"{value * 1000:.1f} ms"
+
+
+def main(text, peers, sizes):
+    ours, theirs = {}, {}
+    with throwaway_home() as top:
+        for size in sizes:
+            texts, repo = Texts(text), project(top / "project", FILES)
+            memories, queries = fill(repo, texts, size), texts.queries(CALLS)
+            if size == 10_000:
+                theirs = measure_peers(repo, peers, memories, texts, queries, top)
+            ours[size] = measure_mdmem(repo, texts, queries)
+            shutil.rmtree(repo.root), shutil.rmtree(top / "home/.cache")
+    rows = [
+        [name, *(shown(name, ours[size][name]) for size in sizes)]
+        + ([shown(name, theirs[name]), f"{ours[10_000][name] / theirs[name]:.2f}×"] if theirs else [])
+        for name in ours[sizes[0]]
+    ]
+    table(["", *(f"{size:,}" for size in sizes), *(["Peer at 10,000", "Ratio"] if theirs else [])], rows)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), [int(size) for size in sys.argv[3:]] or [10_000])
