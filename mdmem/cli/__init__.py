@@ -1,6 +1,9 @@
 """The `mdmem` command."""
 
+import atexit
+import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -63,6 +66,10 @@ def main(project: str | None, session: str | None) -> None:
 
     Start with `mdmem demo`, then connect a host with `mdmem install claude-code`.
     """
+    # Start-up makes hundreds of thousands of objects and no garbage; and NumPy's threads would only sit idle.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A legacy code page must not stop the output.

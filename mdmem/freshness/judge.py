@@ -36,7 +36,9 @@ class Remembered(NamedTuple):
 class Judge:
     """Not thread-safe."""
 
-    def __init__(self, catalog: Catalog, stale_age_days: int) -> None:
+    def __init__(self, catalog: Catalog, stale_age_days: int, *, hurried: bool = False) -> None:
+        """`hurried` is for a server, whose requests can be milliseconds apart: see `verdicts` and `Tree.may_use`."""
+        self._hurried = hurried
         self._catalog = catalog
         self._stale_age_days = stale_age_days
         self._folder = cache.folder_for(catalog.layout.key)
@@ -45,16 +47,16 @@ class Judge:
         self._fingerprint_until = 0.0
         self._unjudged: set[str] | None = None
         self.git = Git(root) if (root := catalog.layout.root) else None
-        self._knowledge = Knowledge(self.git or Git(Path()), self._folder)
+        self._knowledge = Knowledge(self.git or Git(Path()), self._folder, patience=2.0 if hurried else 0.0)
 
     def survey(self) -> Survey:
         """Only where there is a project."""
         return Survey(self.git or Git(Path()), self._knowledge)
 
-    def verdicts(self, records: Sequence[Record], *, hurried: bool = False) -> list[Verdict]:
-        """`hurried` checks a remembered verdict against its own files, but the rest of the tree only once a second."""
+    def verdicts(self, records: Sequence[Record], *, for_search: bool = False) -> list[Verdict]:
+        """A hurried search checks each verdict against its own files, but the rest of the tree once a second."""
         about_code = [record for record in records if record.scope != "global" and record.readable]
-        found = self._against_code(about_code, hurried) if about_code else {}
+        found = self._against_code(about_code, self._hurried and for_search) if about_code else {}
         results = []
         for record in records:
             known = found.get(record.ref)
@@ -120,7 +122,7 @@ class Judge:
 
     def _against_code(self, records: Sequence[Record], hurried: bool) -> dict[str, Remembered]:
         remembered = self._memory["verdicts"]
-        found = {r.ref: Remembered._make(remembered[r.ref]) for r in records if r.ref in remembered}
+        found = {r.ref: Remembered._make(cache.unpack(remembered[r.ref])) for r in records if r.ref in remembered}
         head = self._history() if any(known.head for known in found.values()) else None
         with self.survey() as survey:
             if not hurried or time.monotonic() > self._fingerprint_until:
@@ -165,6 +167,6 @@ class Judge:
             if is_settled and all(
                 finding.kind != "other-branch" for finding in result.findings
             ):  # Branches come and go.
-                self._memory["verdicts"][ref] = tuple(known)
+                self._memory["verdicts"][ref] = cache.pack(tuple(known))  # Unpacked only when asked for.
                 self._unsaved = True
         return found

@@ -96,9 +96,9 @@ class Access:
             "fields": dict(record.fields),
         }
 
-    def whole(self, loaded: Loaded) -> dict[str, Any]:
+    def whole(self, loaded: Loaded, verdict: Verdict | None = None) -> dict[str, Any]:
         """The arguments of `Memory`."""
-        [verdict] = self.workspace.judge.verdicts([loaded.record])
+        verdict = verdict or self.workspace.judge.verdicts([loaded.record])[0]
         return {**self.summary(loaded.record, verdict), "content": loaded.document.content}
 
     def _named(self, name: str, scope: str | None) -> list[Record]:

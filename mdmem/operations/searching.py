@@ -37,8 +37,8 @@ def search(access: Access, text: str, filters: Filters, page: slice) -> SearchRe
 
 def _by_title(access: Access, text: str, filters: Filters, page: slice) -> SearchResult:
     """With no query, everything. With only words too common to be indexed, the titles that have them."""
-    wanted = f" {text.lower()} "
-    records = (record for record in access.visible() if not text or wanted in f" {record.title.lower()} ")
+    wanted, everything = f" {text.lower()} ", access.workspace.catalog.records.values()
+    records = [record for record in everything if not text or wanted in f" {record.title.lower()} "]
     matches = in_order(filter(filters.admits, records), "importance")
     hits = _hits(access, (Ranked(record, 0.0, 0.0, 0) for record in matches), page)
     return SearchResult(hits, len(matches), filters.notes, [], {})
@@ -108,9 +108,7 @@ def _demoting_broken(access: Access, ranked: Iterator[Ranked], page: slice) -> l
     wanted, settled = page.stop or math.inf, 0
     while settled < wanted and (batch := list(islice(ranked, int(min(max(wanted - settled, len(judged) // 2), 1000))))):
         records: list[Record] = [each.record for each in batch]
-        for each, verdict in zip(
-            batch, access.workspace.judge.verdicts(records, hurried=access.workspace.is_watched), strict=True
-        ):
+        for each, verdict in zip(batch, access.workspace.judge.verdicts(records, for_search=True), strict=True):
             is_broken = verdict.freshness == "broken"
             judged.append((each._replace(score=each.score * _BROKEN_WEIGHT) if is_broken else each, verdict))
         settled = sum(verdict.freshness != "broken" or each.score > batch[-1].score for each, verdict in judged)

@@ -54,7 +54,7 @@ class Workspace:
 
     @cached_property
     def judge(self) -> Judge:
-        return Judge(self.catalog, self.settings.stale_age_days)
+        return Judge(self.catalog, self.settings.stale_age_days, hurried=self._watcher is not None)
 
     @cached_property
     def usage(self) -> Usage:
@@ -129,10 +129,6 @@ class Workspace:
                 self._open_corpus().saver(anew=True, progress=progress)()
                 self._open_corpus().reopen()
                 return len(self.catalog.records)
-
-    @property
-    def is_watched(self) -> bool:
-        return self._watcher is not None
 
     def watch(self, announce: Callable[[set[str]], None]) -> None:
         """Follow the files in the background until `close`, announcing the `scope/slug` of each change."""

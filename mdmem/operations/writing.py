@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from mdmem.errors import Refused
+from mdmem.freshness import verdicts
 from mdmem.model import Written
 from mdmem.operations.access import Access
 from mdmem.operations.plans import Plan
@@ -26,7 +27,13 @@ def write(access: Access, make_plan: Callable[[], Plan], notes: Sequence[str] = 
         notes = [*notes, *plan.notes]
         if plan.outcome == "stored" and plan.memory.record.scope == "project":
             notes += ignored_store_notes(workspace)
-        return Written(**access.whole(plan.memory), outcome=plan.outcome, notes=list(notes))
+        # A new memory's anchors were taken from the code a moment ago.
+        verdict = verdicts.verdict(verdicts.from_header(plan.memory.record, is_old=False))
+        return Written(
+            **access.whole(plan.memory, verdict if plan.outcome == "stored" else None),
+            outcome=plan.outcome,
+            notes=list(notes),
+        )
 
 
 def ignored_store_notes(workspace: Workspace) -> list[str]:

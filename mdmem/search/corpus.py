@@ -128,7 +128,7 @@ class Corpus:
                     found = block.occurrences(term)
                     if len(found) and not 0 <= found.min() <= found.max() < len(block.keys) << SHIFT:
                         raise Damaged
-                    self._read[first, term] = found + (first << SHIFT)
+                    self._read[first, term] = found + (first << SHIFT) if first else found
                 parts.append(self._read[first, term])
         joined = parts[1] if len(parts) == 2 else np.concatenate(parts)
         return joined if len(self._numbers) == len(self.records) else joined[self.live[joined >> SHIFT]]

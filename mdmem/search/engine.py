@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", SyntaxWarning)
     warnings.simplefilter("ignore", DeprecationWarning)
-    import whoosh.writing  # noqa: F401  (Whoosh would import it later, outside this block.)
     from whoosh import fields, formats
     from whoosh.codec.whoosh3 import W3Codec
     from whoosh.filedb.filestore import FileStorage

@@ -5,7 +5,7 @@ import os
 import sys
 import time
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from mdmem.store import atomic
 
 Stamp = tuple[int, int, int, int]
 
-_LAYOUT = 1  # Raise it when anything cached changes shape or meaning within a version.
+_LAYOUT = 2  # Raise it when anything cached changes shape or meaning within a version.
 # A file can change twice within one tick of its file system's clock: 2 s on FAT, a few ms elsewhere.
 _COARSE_TICK_NS, _FINE_TICK_NS = 2 * 10**9, 20 * 10**6
 
@@ -62,6 +62,10 @@ def _stat(path: str) -> os.stat_result | None:
         return os.lstat(path)
     except OSError:
         return None
+
+
+pack: Callable[[Any], bytes] = marshal.dumps
+unpack: Callable[[bytes], Any] = marshal.loads
 
 
 def read(path: Path) -> Any:

@@ -25,10 +25,10 @@ class Catalog:
         self._stamps: dict[str, cache.Stamp | None] = {}
         self.oddities = Oddities()
         self._unsaved = False
-        for stamp, row in cache.read(self._file) or ():
-            record = Record._make(row)
-            self.records[ref := record.ref] = record
-            self._stamps[ref] = stamp
+        self._odd_names: set[str] | None = None  # Of memories whose slugs mdmem would have spelled otherwise.
+        if saved := cache.read(self._file):
+            self._stamps, rows = saved
+            self.records = dict(zip(self._stamps, map(Record._make, rows), strict=True))
 
     def sweep(self) -> None:
         """Compare everything with the disk."""
@@ -63,7 +63,7 @@ class Catalog:
     def save(self) -> bool:
         """Whether there was anything to save."""
         if unsaved := self._unsaved:
-            cache.write(self._file, [(self._stamps[ref], tuple(row)) for ref, row in self.records.items()])
+            cache.write(self._file, (self._stamps, [tuple(self.records[ref]) for ref in self._stamps]))
             self._unsaved = False
         return unsaved
 
@@ -71,12 +71,11 @@ class Catalog:
         """The memory with this slug, else those whose slugs differ from it only in case or punctuation."""
         if exact := self.records.get(f"{scope}/{slug}"):
             return [exact]
+        if self._odd_names is None:
+            self._odd_names = {ref for ref, record in self.records.items() if not slugs.is_folded(record.slug)}
         folded, session = slugs.fold_path(slug), slug.partition("/")[0]
-        return [
-            record
-            for record in self.records.values()
-            if _folded(record.slug) == folded and record.scope == scope and record.session in (None, session)
-        ]
+        records = filter(None, map(self.records.get, sorted({f"{scope}/{folded}", *self._odd_names})))
+        return [r for r in records if r.scope == scope and r.session in (None, session) and _folded(r.slug) == folded]
 
     def content(self, record: Record) -> str | None:
         """None, as from `document`, if the file has changed since its record was read."""
@@ -124,6 +123,8 @@ class Catalog:
             flaw = (None, f"cannot be read: {error.strerror}")
             record, stamp = Record(scope, slug, "0", slug, fields={}, flaws=(flaw,), readable=False), None
         if record is not None and record != known:
+            if self._odd_names is not None and not slugs.is_folded(slug):
+                self._odd_names.add(ref)
             self.records[ref] = record
             self.changed.add(ref)
         self._stamps[ref] = stamp

@@ -73,14 +73,21 @@ class Layout:
         while pending:
             prefix = pending.pop()
             for entry in _entries(top / prefix, oddities.problems):
-                name, is_own_link = prefix + entry.name, entry.is_symlink() and scope == "global"
-                oddities.has_links |= is_own_link
-                if is_own_link and os.path.isdir(entry) and (real := os.path.realpath(entry)) not in followed:
-                    followed.add(real)
-                    pending.append(name + "/")
+                name = prefix + entry.name
+                if entry.is_file(follow_symlinks=False) and name.isascii() and _is_memory(scope, name):
+                    try:
+                        yield name[:-3], entry.stat()
+                    except OSError:
+                        continue  # Removed since it was listed.
                 elif entry.is_dir(follow_symlinks=False):
                     pending.append(name + "/")
+                elif scope == "global" and entry.is_symlink() and os.path.isdir(entry):
+                    oddities.has_links = True
+                    if (real := os.path.realpath(entry)) not in followed:
+                        followed.add(real)
+                        pending.append(name + "/")
                 elif found := _inspect(scope, name, entry, oddities.problems):
+                    oddities.has_links |= entry.is_symlink()
                     yield name[:-3], found
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -74,7 +75,9 @@ def _read_header(parsed: Document) -> dict[str, Any]:
         if key not in values.FIELDS or value == "" or (value in ("null", "~") and key != "title"):
             continue
         try:
-            known[key.replace("-", "_")] = values.FIELDS[key](value)
+            converted = values.FIELDS[key](value)
+            # Shared, since thousands of memories have the same type, dates and commit.
+            known[key.replace("-", "_")] = sys.intern(converted) if type(converted) is str else converted
         except ValueError as error:
             detail = f"{key} must be {error}, not '{one_line(str(value), 60)}'"
             flaws.append((parsed.header_line + read.line_of(key), detail))

@@ -8,6 +8,7 @@ from mdmem.folders import digest
 from mdmem.text import one_line
 
 _MAX_CHARS = 60  # At four bytes each, still within a file name's 255.
+_FOLDED = re.compile(r"[a-z0-9]+(?:[-/][a-z0-9]+)*")
 _SESSION_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
 # `index.md` belongs to the OpenMemory plugin; Windows cannot check out the others.
 _RESERVED = re.compile(r"index|con|prn|aux|nul|com\d|lpt\d")
@@ -24,6 +25,11 @@ def fold(name: str) -> str:
 
 def fold_path(slug: str) -> str:
     return "/".join(fold(part) or part for part in slug.split("/"))
+
+
+def is_folded(slug: str) -> bool:
+    """A quick test that `fold_path` would change nothing."""
+    return bool(_FOLDED.fullmatch(slug))
 
 
 def from_title(title: str) -> str:

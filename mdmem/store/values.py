@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date, datetime
+from functools import lru_cache
 from typing import Any
 
 from mdmem.model import SOURCES, STATUSES, TYPES
@@ -23,6 +24,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?: .*)?")
 _NAMED_MONTHS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y%m%d")
 
 
+@lru_cache(maxsize=1024)
 def canonical(key: str) -> str:
     """`Title` is `title`, and `gitHash` is `git-hash`. Keys that are not ours stay as they are."""
     return _SPELLINGS.get(key.lower().replace("-", "").replace("_", ""), key)
@@ -31,7 +33,7 @@ def canonical(key: str) -> str:
 def line(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError("text")
-    return " ".join(part.strip() for part in value.strip().splitlines())
+    return value.strip() if value.isprintable() else " ".join(part.strip() for part in value.strip().splitlines())
 
 
 def choice(options: Iterable[str]) -> Callable[[object], str]:

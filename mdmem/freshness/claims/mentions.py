@@ -88,11 +88,7 @@ class Claims:
     @cached_property
     def paths(self) -> list[Mention]:
         found = []
-        for mention in self._scan(_PATH):
-            if mention.text.isalpha() and not (
-                mention.quoted or mention.sentence.folder or mention.text.endswith("file")
-            ):
-                continue
+        for mention in self._scan(_PATH, plain_too=False):
             text = mention.text.rstrip(".")
             if "**" in text:  # Bold type, unless it is a glob.
                 text = re.sub(r"^\*\*(?!/)|(?<![/*])\*\*$", "", text)
@@ -105,7 +101,7 @@ class Claims:
     def names(self) -> list[Mention]:
         return self._asserted(
             m
-            for m in self._scan(_NAME)
+            for m in self._scan(_NAME, plain_too=False)
             if m.quoted
             or is_distinctive(m.text)
             or len(parts(m.text)) > 1
@@ -143,7 +139,8 @@ class Claims:
                 asserted.append(mention)
         return asserted
 
-    def _scan(self, pattern: re.Pattern[str]) -> Iterator[Mention]:
+    def _scan(self, pattern: re.Pattern[str], *, plain_too: bool = True) -> Iterator[Mention]:
+        """A plain word is in lower case, with no backticks, brackets or drawn tree to mark it."""
         for sentence in self.sentences:
             text = _URL.sub(lambda url: " " * len(url[0]), sentence.text)
             spans = [span.span() for span in _SPAN.finditer(text)] if "`" in text else []
@@ -151,4 +148,7 @@ class Claims:
                 start = match.start()
                 while spans and spans[0][1] <= start:
                     del spans[0]
-                yield Mention(match[0], sentence, start, quoted=bool(spans) and spans[0][0] < start)
+                word, quoted = match[0], bool(spans) and spans[0][0] < start
+                is_plain = word.isalpha() and word.islower() and not (quoted or sentence.folder or word == "justfile")
+                if plain_too or not is_plain or text.startswith("(", match.end()):
+                    yield Mention(word, sentence, start, quoted)

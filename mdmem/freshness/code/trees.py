@@ -5,6 +5,7 @@ import marshal
 import os
 import re
 import stat
+import time
 from abc import ABC, abstractmethod
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterator
@@ -24,20 +25,22 @@ from mdmem.text import BOM, encoding_of
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 1024 * 1024
-_MAX_PARSED_BYTES = 4 * 1024 * 1024
+_MAX_PARSED_BYTES = 1024 * 1024  # A parsed file takes about ten times its size.
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:|[\\\0]|(?:^|/)(?:\.\.|\.git)(?:/|$)", re.IGNORECASE)
 
 
 class Knowledge:
     """What has been learned of file contents. It outlives any one tree, and part of it the process."""
 
-    def __init__(self, git: Git, folder: Path) -> None:
+    def __init__(self, git: Git, folder: Path, patience: float = 0.0) -> None:
         self.lister = Lister(git, folder / "listing")
         self._file = folder / "code"
         self._sources: OrderedDict[tuple[str, str], Source] = OrderedDict()
         self._parsed_bytes = 0
         self.facts: dict[object, object] = {}
         self.unsaved = False
+        self.patience = patience  # For how many seconds `may_use` trusts the word index without looking at the files.
+        self.indexed: tuple[Listing | None, float] = None, 0.0
 
     @cached_property
     def _stored(self) -> tuple[dict[str, tuple[cache.Stamp | None, str]], WordIndex]:
@@ -62,7 +65,7 @@ class Knowledge:
         text = data.decode(encoding_of(data), "replace").removeprefix(BOM).replace("\r\n", "\n")
         source = self._sources[key] = Source(path, "" if "\0" in text else text)
         self._parsed_bytes += len(source.text)
-        while self._parsed_bytes > _MAX_PARSED_BYTES:
+        while self._parsed_bytes > _MAX_PARSED_BYTES and len(self._sources) > 4:
             self._parsed_bytes -= len(self._sources.popitem(last=False)[1].text)
         return source
 
@@ -121,6 +124,10 @@ class Tree(ABC):
                 path for number in (set.intersection(*holders) if holders else ()) for path in owners.get(number, ())
             )
             yield from filter(None, map(self.source, sorted(paths, key=prominence)))
+
+    def may_use(self, name: str) -> bool:
+        """A quick guess, which is wrong only about a name that is new in the last second or two."""
+        return True
 
     def fact(self, path: str, read: Callable[[Source], T]) -> T | None:
         """What a function makes of a file. Remembered by contents, so that other trees need not read it again."""
@@ -236,6 +243,17 @@ class WorkingTree(Tree):
                 return file.read()
         except OSError:
             return b""
+
+    def may_use(self, name: str) -> bool:
+        listing, until = self.knowledge.indexed
+        if listing is self.listing and time.monotonic() < until:
+            return all(any(True for _ in self.knowledge.words.holders(word)) for word in words.split(name.encode()))
+        if not self.knowledge.patience:
+            return True
+        for rank in (0, 1):
+            self._owners(rank)
+        self.knowledge.indexed = self.listing, time.monotonic() + self.knowledge.patience
+        return True
 
     def _blobs(self, paths: list[str]) -> Iterator[tuple[str, str]]:
         """As the base class does, but with the least work for the thousands of files that have not changed."""

@@ -24,7 +24,7 @@ _PINNED = re.compile(r"\b(?:pinned|pins?|exact(?:ly)?)\b", re.IGNORECASE)
 
 def find(claims: Claims, tree: Tree) -> Iterator[Anchor]:
     declaring = tree.derived(_declaring)
-    for mention in claims.words:
+    for mention in claims.words if declaring else ():
         name = manifests.normal(mention.text)
         if name not in declaring or not (_stated(mention) or _strength(mention)):
             continue

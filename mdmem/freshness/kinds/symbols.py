@@ -53,6 +53,9 @@ def find(claims: Claims, tree: Tree, cited: Sequence[Source]) -> Iterator[Resolv
         if (mention.sentence, mention.start) in path_like or tree.listing.ending_with(mention.text):
             continue
         *qualifiers, name = parts(mention.text)
+        # Prose is full of words such as GitHub and HTTP, and making sure of each means a look at every file.
+        if not (mention.quoted or "_" in name or tree.may_use(name) or any(name in source.text for source in cited)):
+            continue
         if qualifiers and (places := _defined(f"{qualifiers[-1]}.{name}", context)):
             yield Resolved(Anchor("symbol", places[0].source.path, f"{qualifiers[-1]}.{name}"), mention, places)
         elif found := _unqualified(name, mention, context) or (
@@ -105,14 +108,18 @@ def _defined(name: str, context: Context, *, anywhere: bool = True) -> list[Plac
     """Where a name is defined: in the files that the text cites, failing that in the product, then in its tests."""
     searches = [_candidates(name, context.tree, worst) for worst in range(context.worst + 1) if anywhere]
     for sources in (context.cited, *searches):
-        found_lazily = (Place(source, each) for source in sources for each in definitions(name, source))
-        places = list(islice((place for place in found_lazily if not place.definition.nested), _MOST_PLACES))
-        in_code = [place for place in places if sources is context.cited or not place.source.language.is_data]
-        # A settings file that sets a variable is not its definition, if a program reads it.
-        is_setting = "_" in name and places and all(s.language.is_data for s in context.tree.using(name, worst=0))
-        if found := in_code or (places if is_setting else []):
-            return sorted(found, key=lambda place: place.definition.kind == "value")
+        found = (Place(source, each) for source in sources for each in definitions(name, source))
+        places = list(islice((place for place in found if not place.definition.nested), _MOST_PLACES))
+        if sources is not context.cited and not _is_only_a_setting(name, places, context.tree):
+            places = [place for place in places if not place.source.language.is_data]
+        if places:
+            return sorted(places, key=lambda place: place.definition.kind == "value")
     return []
+
+
+def _is_only_a_setting(name: str, places: list[Place], tree: Tree) -> bool:
+    """A settings file that sets a variable is not its definition if a program reads it."""
+    return bool(places) and "_" in name and all(source.language.is_data for source in tree.using(name, worst=0))
 
 
 def _candidates(name: str, tree: Tree, worst: int = 1) -> Iterator[Source]:

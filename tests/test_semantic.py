@@ -1,0 +1,133 @@
+"""Ranking by meaning: against an endpoint on loopback, and with the real model."""
+
+import json
+import os
+import threading
+import zlib
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import anyio
+import mcp
+import pytest
+
+from mdmem import Memories
+from mdmem.server.app import create
+from tests.support import CHECKOUT, cli, cli_json, run, slugs, wait_until
+
+SYNONYMS = {"automobile": "car", "physician": "doctor"}
+
+
+class Endpoint(BaseHTTPRequestHandler):
+    """Embeds a text as its bag of words, with a few synonyms merged."""
+
+    def do_POST(self):
+        texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
+        self.server.seen += texts
+        self.server.authorization = self.headers["Authorization"]
+        rows = [{"index": n, "embedding": [0.0] * 256} for n in range(len(texts))]
+        for row, text in zip(rows, texts, strict=True):
+            for word in text.lower().replace(".", "").split():
+                row["embedding"][zlib.crc32(SYNONYMS.get(word, word).encode()) % 256] += 1
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(self.server.reply or json.dumps({"data": rows}).encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
+        server.seen, server.reply, server.url = [], None, f"http://127.0.0.1:{server.server_port}/v1"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def embedded(repo, endpoint):
+    repo.note("garage", "Car parked."), repo.note("clinic", "Doctor visit.")
+    assert cli_json("embed", "--endpoint", endpoint.url, "--model", "toy")["embedded"] == 2
+    endpoint.seen.clear()
+
+
+@pytest.mark.usefixtures("embedded")
+def test_meaning_finds_what_words_do_not_until_switched_off(endpoint, monkeypatch):
+    monkeypatch.setenv("MDMEM_EMBEDDINGS_KEY", "dummy")
+    assert slugs(Memories().search("automobile")) == ["garage"]
+    assert (endpoint.seen, endpoint.authorization) == (["automobile"], "Bearer dummy")
+    assert slugs(Memories().search("automobile", tags="absent")) == []
+    cli("embed", "--off")
+    assert slugs(Memories().search("automobile")) == []
+
+
+@pytest.mark.usefixtures("embedded")
+def test_meaning_never_hides_a_keyword_match(repo):
+    repo.note("tagged", "---\ntags: [automobile]\n---\nEntirely different words.")
+    assert sorted(slugs(Memories().search("automobile"))) == ["garage", "tagged"]
+
+
+@pytest.mark.usefixtures("embedded")
+def test_only_new_text_is_embedded_again(endpoint):
+    memories = Memories()
+    memories.update("garage", importance=5), memories.update("clinic", content="Car wash.")
+    assert sorted(slugs(memories.search("automobile"))) == ["clinic", "garage"]
+    assert endpoint.seen == ["clinic\nCar wash.", "automobile"]
+
+
+@pytest.mark.usefixtures("embedded")
+@pytest.mark.parametrize("fault", ["closed", b"<html>", b'{"data": []}'])
+def test_failing_endpoint_falls_back_to_keywords_and_says_so(endpoint, fault):
+    if fault == "closed":
+        endpoint.shutdown(), endpoint.server_close()
+    endpoint.reply = fault
+    result = Memories().search("doctor")
+    assert slugs(result) == ["clinic"]
+    assert result.notes[0].startswith(f"Searched by keywords only. {endpoint.url}/embeddings did not answer")
+
+
+@pytest.mark.usefixtures("embedded")
+def test_damaged_vectors_are_made_again(home):
+    [path] = (home / ".cache/mdmem").glob("*/vectors-*")
+    path.write_bytes(b"not a database" * 100)
+    assert slugs(Memories().search("automobile")) == ["garage"]
+
+
+@pytest.mark.anyio
+@pytest.mark.usefixtures("embedded")
+async def test_server_embeds_in_the_background(repo, endpoint):
+    async with mcp.Client(create()) as client:
+        await client.call_tool("memory_list", {})
+        repo.note("later", "Typed by hand.")
+        await anyio.to_thread.run_sync(wait_until, lambda: endpoint.seen)
+    assert endpoint.seen == ["later\nTyped by hand."]
+
+
+def test_missing_model_falls_back_and_a_failed_embed_changes_no_setting(repo, tmp_path):
+    repo.note("clinic", "Doctor visit.")
+    cli("embed", "--model", tmp_path, code=1)
+    assert cli_json("config", "embedding_model")["settings"][0]["value"] is None
+    cli("config", "embedding_model", tmp_path)
+    assert "project/clinic" in (output := cli("search", "doctor").stdout)
+    assert "keywords only" in output
+
+
+def test_a_project_cannot_send_memories_anywhere(repo, endpoint):
+    repo.write({".openmemory/config.toml": f'embedding_model = "toy"\nembedding_endpoint = "{endpoint.url}"\n'})
+    repo.note("clinic", "Doctor visit.")
+    assert (slugs(Memories().search("doctor")), endpoint.seen) == (["clinic"], [])
+
+
+@pytest.mark.models
+def test_default_model_finds_a_paraphrase_and_needs_no_network_afterwards(repo):
+    repo.note("billing", "# Rounding\n\nEach invoice line is rounded to whole cents before adding up.")
+    repo.note("deploys", "# Releases\n\nWe ship to production every Monday morning.")
+    environment = os.environ | {"HF_HOME": str(Path(CHECKOUT, ".hosts/models"))}
+    done = run("mdmem", "embed", env=environment)
+    assert done.returncode == 0, done.stderr
+    found = run("mdmem", "search", "money precision on receipts", "--json", env=environment | {"HF_HUB_OFFLINE": "1"})
+    result = json.loads(found.stdout)
+    assert (result["results"][0]["slug"], result["unmatched"]) == ("billing", ["money", "precision", "receipts"])
