@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from mdmem.freshness import kinds
+from mdmem.freshness.anchors import Anchor
 from mdmem.freshness.baselines import Baseline, Baselines, Subject
 from mdmem.freshness.claims.mentions import Claims
 from mdmem.freshness.code.trees import Tree
@@ -38,6 +39,9 @@ def examine(survey: Survey, tree: Tree, subjects: Sequence[Subject], aged: set[s
     baselines = Baselines(survey, subjects)
     results = {}
     for subject in sorted(subjects, key=lambda subject: subject.record.git_hash or ""):  # Each tree is read once.
+        if subject.record.ref not in aged and (files := _plainly_holding(subject, tree)) is not None:
+            results[subject] = Examined([], [], Baseline([]), files, code_moved_on=True)
+            continue
         baseline = baselines.of(subject)
         files = {each.anchor.file for each in baseline.claimed}
         tree.trail = set(files)
@@ -62,6 +66,19 @@ def examine(survey: Survey, tree: Tree, subjects: Sequence[Subject], aged: set[s
         if result.baseline.missing:
             result.findings.append(NO_BASELINE)
     return [results[subject] for subject in subjects]
+
+
+def _plainly_holding(subject: Subject, tree: Tree) -> set[str] | None:
+    """The usual case: the text is as it was anchored, and each anchor holds in its own file. Gives those files."""
+    recorded = subject.record.anchors or ()
+    if subject.seal not in recorded:
+        return None
+    anchors = [anchor for anchor in map(Anchor.parse, recorded) if anchor and anchor.kind in kinds.KINDS]
+    for anchor in anchors:
+        source = tree.source(anchor.file)
+        if source is None or not kinds.KINDS[anchor.kind].holds_in(anchor, source):
+            return None
+    return {anchor.file for anchor in anchors}
 
 
 def _is_committed(survey: Survey, subject: Subject) -> bool:

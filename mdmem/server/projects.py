@@ -16,6 +16,7 @@ from mdmem.operations.workspace import Workspace
 from mdmem.server.asking import Context, ask
 from mdmem.store import sessions, slugs
 
+_ROOT_SECONDS = 1
 _TOUCH_SECONDS = 3600
 
 
@@ -28,6 +29,7 @@ class Projects:
         self._announce = announce
         self._roots: list[Path] | None = None
         self._open: dict[Path | None, tuple[object, Workspace]] = {}
+        self._found: tuple[tuple[Path, ...], float, Path | None] = (), 0.0, None
         self._touched: dict[tuple[Path | None, str], float] = {}
         self.latest_session = self._own_session  # For resources, whose requests take no arguments.
 
@@ -39,7 +41,10 @@ class Projects:
         return self.at([] if self._project else await self._reported(context, params))
 
     def at(self, reported: Iterable[Path] = ()) -> Workspace:
-        root = find_root(self._project, start=_start(list(reported)))
+        key, now = tuple(reported), time.monotonic()
+        if key != self._found[0] or now > self._found[1]:  # Walking up the folders costs more than a search.
+            self._found = key, now + _ROOT_SECONDS, find_root(self._project, start=_start(list(key)))
+        root = self._found[2]
         stamp = settings.stamp(root)
         if root in self._open and self._open[root][0] != stamp:
             self._open.pop(root)[1].close()

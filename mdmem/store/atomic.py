@@ -12,7 +12,7 @@ from mdmem.folders import make_private
 _LOCK_SECONDS = 30
 
 
-def write(path: Path, data: bytes, *, private: bool = False, durable: bool = True) -> None:
+def write(path: Path, *data: bytes, private: bool = False, durable: bool = True) -> None:
     """Replace a file's bytes in one step, keeping its permissions and any link that leads to it."""
     path = Path(os.path.realpath(path))
     if private:
@@ -24,7 +24,7 @@ def write(path: Path, data: bytes, *, private: bool = False, durable: bool = Tru
         with open(temporary, "xb", opener=lambda p, flags: os.open(p, flags, 0o600 if private else 0o666)) as file:
             with suppress(FileNotFoundError):
                 temporary.chmod(stat.S_IMODE(path.stat().st_mode))
-            file.write(data)
+            file.writelines(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

@@ -16,7 +16,7 @@ from mdmem.store import atomic
 
 Stamp = tuple[int, int, int, int]
 
-_LAYOUT = 2  # Raise it when anything cached changes shape or meaning within a version.
+_LAYOUT = 3  # Raise it when anything cached changes shape or meaning within a version.
 # A file can change twice within one tick of its file system's clock: 2 s on FAT, a few ms elsewhere.
 _COARSE_TICK_NS, _FINE_TICK_NS = 2 * 10**9, 20 * 10**6
 
@@ -72,8 +72,8 @@ def read(path: Path) -> Any:
     """None if the file is missing or damaged."""
     with suppress(OSError, ValueError, EOFError, TypeError):
         data = memoryview(path.read_bytes())
-        if zlib.crc32(data[4:]).to_bytes(4) == data[:4]:
-            return marshal.loads(data[4:])
+        if zlib.crc32(data[:-4]).to_bytes(4) == data[-4:]:
+            return marshal.loads(data[:-4])
     return None
 
 
@@ -81,4 +81,4 @@ def write(path: Path, value: Any) -> None:
     """A cache that cannot be written costs only time."""
     data = marshal.dumps(value)
     with suppress(OSError):
-        atomic.write(path, zlib.crc32(data).to_bytes(4) + data, private=True, durable=False)
+        atomic.write(path, data, zlib.crc32(data).to_bytes(4), private=True, durable=False)

@@ -11,6 +11,7 @@ from mdmem.store.document import Document, parse, tidy
 from mdmem.store.layout import Layout, Oddities
 from mdmem.text import decode
 
+_CHUNK = 500
 _folded = lru_cache(maxsize=None)(slugs.fold_path)
 
 
@@ -26,9 +27,10 @@ class Catalog:
         self.oddities = Oddities()
         self._unsaved = False
         self._odd_names: set[str] | None = None  # Of memories whose slugs mdmem would have spelled otherwise.
-        if saved := cache.read(self._file):
-            self._stamps, rows = saved
-            self.records = dict(zip(self._stamps, map(Record._make, rows), strict=True))
+        for chunk in cache.read(self._file) or ():
+            refs, stamps, rows = cache.unpack(chunk)
+            self._stamps.update(zip(refs, stamps, strict=True))
+            self.records.update(zip(refs, map(Record._make, rows), strict=True))
 
     def sweep(self) -> None:
         """Compare everything with the disk."""
@@ -63,7 +65,9 @@ class Catalog:
     def save(self) -> bool:
         """Whether there was anything to save."""
         if unsaved := self._unsaved:
-            cache.write(self._file, (self._stamps, [tuple(self.records[ref]) for ref in self._stamps]))
+            # In chunks, since packing takes several times the memory of what is packed.
+            refs = list(self.records)
+            cache.write(self._file, [self._packed(refs[at : at + _CHUNK]) for at in range(0, len(refs), _CHUNK)])
             self._unsaved = False
         return unsaved
 
@@ -109,6 +113,9 @@ class Catalog:
             for line, detail in record.flaws
         ]
         return sorted([*flaws, *(self.oddities.problems if skipped else ())], key=lambda problem: problem.path)
+
+    def _packed(self, refs: list[str]) -> bytes:
+        return cache.pack((refs, [self._stamps[ref] for ref in refs], [tuple(self.records[ref]) for ref in refs]))
 
     def _read(self, scope: str, slug: str, found: os.stat_result) -> None:
         ref, stamp = f"{scope}/{slug}", cache.settled_stamp(found, cache.now())

@@ -83,6 +83,8 @@ def _read_header(parsed: Document) -> dict[str, Any]:
             flaws.append((parsed.header_line + read.line_of(key), detail))
             if key in _CAUTIOUS:
                 known[key] = _CAUTIOUS[key]
+    if "anchors" in known:
+        known["anchor_lines"] = "\n".join(known.pop("anchors"))
     if not known.get("title"):
         known.pop("title", None)
         if heading := _first_heading(parsed.body):

@@ -25,7 +25,7 @@ from mdmem.text import BOM, encoding_of
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 1024 * 1024
-_MAX_PARSED_BYTES = 1024 * 1024  # A parsed file takes about ten times its size.
+_MAX_PARSED_BYTES = 512 * 1024  # A parsed file takes about ten times its size.
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:|[\\\0]|(?:^|/)(?:\.\.|\.git)(?:/|$)", re.IGNORECASE)
 
 

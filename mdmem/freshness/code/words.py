@@ -8,7 +8,7 @@ _SHARDS = 1024
 _KEPT = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
 _SEPARATORS = bytes(byte if byte in _KEPT else 32 for byte in range(256))
 
-Saved = tuple[dict[str, int], list[bytes]]
+Saved = tuple[dict[str, int], list[bytearray]]
 
 
 def split(data: bytes) -> set[bytes]:
@@ -22,11 +22,11 @@ class WordIndex:
     """
 
     def __init__(self, saved: Saved | None = None) -> None:
-        self.numbers, shards = saved or ({}, [b""] * _SHARDS)
-        self._shards = [bytearray(shard) for shard in shards]
+        self.numbers, shards = saved or ({}, [bytearray()] * _SHARDS)
+        self._shards = [bytearray(shards.pop()) for _ in range(_SHARDS)][::-1]  # Never two copies of the whole.
 
     def saved(self) -> Saved:
-        return self.numbers, [bytes(shard) for shard in self._shards]
+        return self.numbers, self._shards
 
     def add(self, blob: str, data: bytes) -> None:
         number = self.numbers[blob] = len(self.numbers)
