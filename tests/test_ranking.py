@@ -39,6 +39,30 @@ def test_quoted_phrase_is_required_unless_nobody_has_it(order, memories):
     assert (result.total, result.notes) == (2, ['No memory has the phrase "workers pool".'])
 
 
+def test_phrase_is_found_within_an_identifier(order):
+    notes = dict(a="Call os.path.join on connection_refused.", b="Join the path. Refused connection.")
+    assert order('"path.join"', **notes) == order('"connection refused"') == ["a"]
+
+
+def test_version_does_not_match_on_its_major_number_and_an_acronym_finds_its_plural(order):
+    assert (order("3.12", a="Retried 3 times on 3.2.1, see the PRs."), order("PR")) == ([], ["a"])
+
+
+def test_another_sessions_words_stay_hidden(repo):
+    Memories(session="other").store("Lead", "connection sizing secretword", scope="session")
+    mine = Memories(session="mine")
+    mine.store("Pool", "Sizing of a connection.")
+    result = mine.search('secretwrd secretword "connection sizing"')
+    assert (slugs(result), result.unmatched, result.corrected) == (["pool"], ["secretwrd", "secretword"], {})
+
+
+def test_words_of_time_are_not_reported_missing(order, memories):
+    notes = dict(a=(f"created: {days_ago(1)}", "The queue is Kafka."), b="What happened to the currency?")
+    assert sorted(order("what happened yesterday", **notes)) == ["a", "b"]
+    result = memories.search("queue currently")
+    assert ([hit.relevance for hit in result.results], result.notes) == ([1], [])
+
+
 def test_typo_falls_back_and_says_so(order, memories):
     assert order("databse migartion", a="Database migrations run first.", b="Other.") == ["a"]
     result = memories.search("databse zeppelin")
@@ -81,6 +105,9 @@ def test_named_period_lifts_its_memories_without_hiding_others(order, when, crea
         ("Oct 13", date(2025, 10, 13), 1),
         ("2025-02-03", date(2025, 2, 3), 1),
         ("summer 2021", date(2021, 6, 1), 92),
+        ("last June", date(2025, 6, 1), 30),
+        ("since May", date(2026, 5, 1), 41),
+        ("2026-05-04T10:00:00Z", date(2026, 5, 4), 1),
         ("in 2023", date(2023, 1, 1), 365),
     ],
 )

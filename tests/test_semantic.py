@@ -29,7 +29,7 @@ class Endpoint(BaseHTTPRequestHandler):
         for row, text in zip(rows, texts, strict=True):
             for word in text.lower().replace(".", "").split():
                 row["embedding"][zlib.crc32(SYNONYMS.get(word, word).encode()) % 256] += 1
-        self.send_response(200)
+        self.send_response(400 if "Refuse" in texts[0] else 200)
         self.end_headers()
         self.wfile.write(self.server.reply or json.dumps({"data": rows}).encode())
 
@@ -68,6 +68,15 @@ def test_meaning_finds_what_words_do_not_until_switched_off(endpoint, monkeypatc
 def test_meaning_never_hides_a_keyword_match(repo):
     repo.note("tagged", "---\ntags: [automobile]\n---\nEntirely different words.")
     assert sorted(slugs(Memories().search("automobile"))) == ["garage", "tagged"]
+
+
+@pytest.mark.usefixtures("embedded")
+def test_hidden_and_rejected_memories_do_not_spoil_the_rest(repo):
+    for number in range(12):
+        repo.note(f"old{number}", "---\nstatus: archived\ntitle: Car\n---\nCar.")
+    repo.note("odd", "Refuse this.")
+    assert "project/odd is found by keywords only" in cli("embed").stderr
+    assert slugs(Memories().search("automobile")) == ["garage"]
 
 
 @pytest.mark.usefixtures("embedded")

@@ -5,7 +5,7 @@ import os
 import click
 
 from mdmem.cli import options
-from mdmem.cli.output import progress, report
+from mdmem.cli.output import progress, report, warn
 from mdmem.operations import configuring
 from mdmem.operations.access import Access
 from mdmem.text import count
@@ -36,7 +36,9 @@ def embed(access: Access, as_json: bool, model: str | None, endpoint: str | None
         model, endpoint = settings.embedding_model or configuring.MODEL, settings.embedding_endpoint
     elif not endpoint and os.path.isdir(model):
         model = os.path.abspath(model)
-    total = configuring.embed(access.workspace, model, endpoint, progress("Embedding"))
+    total, notes = configuring.embed(access.workspace, model, endpoint, progress("Embedding"))
+    for note in notes:
+        warn(note)
     result = {"model": model, "endpoint": endpoint, "embedded": total}
     report(
         result, as_json, lambda _: f"Embedded {count(total, 'memory')} with {model}. Search now ranks by meaning too."

@@ -42,20 +42,19 @@ def choose_model(model: str | None, endpoint: str | None) -> None:
 
 def embed(
     workspace: Workspace, model: str, endpoint: str | None, progress: Callable[[Sequence[Record]], Iterable[Record]]
-) -> int:
-    """The settings change only once the model has answered. Gives the number of memories."""
+) -> tuple[int, list[str]]:
+    """The settings change only once the model has answered. Gives the number embedded, and notes on the rest."""
     from mdmem.search.semantic.meanings import Meanings
 
     model = settings.convert("embedding_model", model)
     meanings = Meanings(workspace.catalog, model, endpoint and settings.convert("embedding_endpoint", endpoint))
-    meanings.download()
-    meanings.similarity("Is the model there?", [])
+    meanings.prepare()
     choose_model(model, endpoint)
     with workspace.current():
         records = list(workspace.catalog.records.values())
     meanings.fill(progress(meanings.missing(records)))
     meanings.tidy(records)
-    return len(records)
+    return len(records) - len(meanings.rejected), list(meanings.rejected.values())
 
 
 def _shared_file(key: str, root: Path | None) -> Path:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mdmem.freshness.verdicts import Verdict
 from mdmem.model import Hit, Record, SearchResult
@@ -45,10 +46,21 @@ def _by_title(access: Access, text: str, filters: Filters, page: slice) -> Searc
 
 
 def _by_rank(access: Access, corpus: Corpus, text: str, filters: Filters, page: slice) -> SearchResult:
-    asked = query.parse(text, corpus)
+    everything = Filters(access, status="all")
+
+    def visible(numbers: Integers) -> Integers:
+        return numbers.compress(_reasons(corpus, numbers, everything) == 0) if access.caller.session else numbers
+
+    def admitted(numbers: Integers) -> Integers:
+        return numbers.compress(_reasons(corpus, numbers, filters) == 0)
+
+    asked = query.parse(text, corpus, visible)
     similarity, notes = _similarity(access, corpus, text)
     ranked = ranking.Ranking(corpus, asked, similarity)
-    numbers = _admitted(corpus, ranked.matches(), filters)
+    matches = ranked.matches(visible, admitted)
+    reasons = _reasons(corpus, matches, filters)
+    filters.hidden.update(dict(enumerate(np.bincount(reasons).tolist())))
+    numbers = matches.compress(reasons == 0)
     hits = _hits(access, ranked.order(numbers, ranking.priors(access.workspace.usage.counts())), page)
     if asked.unmatched:
         notes.append(f"No memory has: {one_line(', '.join(asked.unmatched), 300)}.")
@@ -61,7 +73,7 @@ def _similarity(access: Access, corpus: Corpus, text: str) -> tuple[Floats | Non
     if (meanings := access.workspace.meanings) is None:
         return None, []
     try:
-        meanings.fill(meanings.missing(filter(None, corpus.records)), _EMBEDDING_SECONDS)
+        meanings.fill(meanings.missing(filter(None, corpus.records)), _EMBEDDING_SECONDS, hurried=True)
         similarity = meanings.similarity(text, corpus.records)
     except Unavailable as error:
         return None, [f"Searched by keywords only. {error}"]
@@ -71,7 +83,7 @@ def _similarity(access: Access, corpus: Corpus, text: str) -> tuple[Floats | Non
     return similarity, []
 
 
-def _admitted(corpus: Corpus, numbers: Integers, filters: Filters) -> Integers:
+def _reasons(corpus: Corpus, numbers: Integers, filters: Filters) -> NDArray[np.int8]:
     """A filter's answer for a document is worked out once, since the same filters come again and again."""
     reasons = corpus.by_number.pop(filters.key, np.zeros(0, dtype=np.int8))
     if len(reasons) < len(corpus.records):
@@ -79,14 +91,9 @@ def _admitted(corpus: Corpus, numbers: Integers, filters: Filters) -> Integers:
     corpus.by_number[filters.key] = reasons
     if len(corpus.by_number) > _FILTERS_KEPT:
         del corpus.by_number[next(iter(corpus.by_number))]
-    found = reasons[numbers]
-    if not found.any():
-        return numbers
-    unknown = numbers[found < 0]
+    unknown = numbers[reasons[numbers] < 0]
     reasons[unknown] = [filters.reason(corpus.record(number)) for number in unknown.tolist()]
-    found = reasons[numbers]
-    filters.hidden.update(dict(enumerate(np.bincount(found).tolist())))
-    return numbers.compress(found == 0)
+    return reasons.take(numbers)
 
 
 def _hits(access: Access, ranked: Iterator[Ranked], page: slice) -> list[Hit]:

@@ -81,6 +81,8 @@ def _name_terms(name: str) -> list[str]:
     whole = name.replace("_", "").lower()
     if whole in STOP_WORDS:
         return [whole] if len(name) > 1 and name.isupper() else []  # CAN, IT, US
+    if re.fullmatch(r"[A-Z]{2,}s", name):  # PRs
+        return [stem(whole[:-1]), stem(whole)]
     if len(parts) > 8 and "_" not in name:  # A hash or an id, whose parts mean nothing.
         parts = []
     pieces = (piece.lower() for piece in [whole.rstrip("0123456789"), *parts] if len(piece) > 1)

@@ -55,14 +55,16 @@ def measure(corpus: Corpus, query: Query, weights: dict[str, float], numbers: In
     best = np.maximum.reduceat(passages, firsts)
     # Of equally good windows, the one that starts latest: on a match, rather than at the top of the text.
     starts = np.maximum.reduceat(np.where(passages >= best[memory], np.arange(len(at)), 0), firsts)
-    is_evidence = np.array([each not in query.guesses for each in terms])
+    clauses = windows(_CLAUSE)[0]
+    shown = np.where(passages + clauses >= np.maximum.reduceat(passages + clauses, firsts)[memory], position, 0)
+    is_evidence = np.array([each in query.asked for each in terms])
     return Closeness(
-        clause=np.maximum.reduceat(windows(_CLAUSE)[0], firsts),
+        clause=np.maximum.reduceat(clauses, firsts),
         passage=best,
         pairs=_pairs(query, terms, weight, at, term, memory, running, len(numbers)),
         title=(in_title > 0) @ weight,
         covered=(counts[starts] > 0) @ (weight * is_evidence),
-        start=position[starts] - TEXT,
+        start=np.maximum.reduceat(shown, firsts) - TEXT,
     )
 
 

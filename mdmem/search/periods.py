@@ -40,8 +40,9 @@ class Period(NamedTuple):
     every_year: bool = False
 
 
-def wants_latest(query: str) -> bool:
-    return bool(_LATEST.search(query))
+def latest_cue(query: str) -> str:
+    """The words that ask for the present state of things, if any do."""
+    return " ".join(_LATEST.findall(query))
 
 
 def named_in(query: str, today: date) -> Period | None:
@@ -52,8 +53,12 @@ def named_in(query: str, today: date) -> Period | None:
                 first, last = read(parts, today)
             except (ValueError, OverflowError):  # The 31st of February.
                 continue
-            is_yearless = "year" not in parts and bool(parts.keys() & {"month", "season"})
-            return Period(first, last, match[0], is_yearless and not match[0].lower().startswith(("last", "this")))
+            words, is_yearless = match[0].lower(), "year" not in parts and bool(parts.keys() & {"month", "season"})
+            if words.startswith("last") and is_yearless and last >= today:  # Not the one in progress.
+                first, last = read(parts, first - timedelta(1))
+            if re.search(r"(?i)\bsince $", query[: match.start()]) or words.startswith("since"):
+                return Period(first, today, match[0])
+            return Period(first, last, match[0], is_yearless and not words.startswith(("last", "this")))
     return None
 
 
@@ -112,7 +117,7 @@ def _this_or_last(parts: Parts, today: date) -> Span:
 
 # The most exact first. A bare "may" or "march" is a verb, so a month alone needs a word before it.
 _FORMS: list[tuple[str, Callable[[Parts, date], Span]]] = [
-    (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?\b", _calendar),
+    (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?(?:T[\d:.]+Z?)?\b", _calendar),
     (rf"{_DAY} (?:of )?{_MONTH}{_MAYBE_YEAR}", _calendar),
     (rf"{_MONTH} {_DAY}{_MAYBE_YEAR}", _calendar),
     (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),

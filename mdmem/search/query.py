@@ -2,10 +2,13 @@
 
 import re
 import string
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import pairwise
 
 from mdmem.search import analysis, periods
+from mdmem.search.blocks import Integers
 from mdmem.search.corpus import Corpus
 from mdmem.search.periods import Period
 
@@ -15,68 +18,74 @@ _SHORTEST_TYPO = 5  # Shorter words are one slip from too many others.
 _MOST_TYPOS = 8
 _PHRASE = re.compile(r'["“]([^"”]+)["”]')
 
-Phrase = list[tuple[int, str]]  # Each term, with its distance from the first word.
+Phrase = list[tuple[int, str]]  # Each term, and how many words after the one before.
+Visible = Callable[[Integers], Integers]  # Keeps the documents that the caller may know of.
 
 
 @dataclass
 class Query:
-    text: str
     period: Period | None
+    wants_latest: bool
     weights: dict[str, float] = field(default_factory=dict)
     sequence: list[str] = field(default_factory=list)  # Each word's own term, in order.
+    asked: set[str] = field(default_factory=set)  # Terms that say what is wanted: not when, and not a guess.
     names: set[str] = field(default_factory=set)  # Terms written as a proper name or an identifier.
-    guesses: set[str] = field(default_factory=set)
     phrases: dict[str, Phrase] = field(default_factory=dict)
     unmatched: list[str] = field(default_factory=list)
     corrected: dict[str, str] = field(default_factory=dict)
 
-    @property
-    def is_only_about_time(self) -> bool:
-        return self.period is not None and all(weight == _TIME_WEIGHT for weight in self.weights.values())
 
+def parse(text: str, corpus: Corpus, visible: Visible) -> Query:
+    def holders(term: str) -> Integers:
+        return visible(corpus.postings(term).holders)
 
-def parse(text: str, corpus: Corpus) -> Query:
-    query = Query(text, periods.named_in(text, date.today()))
-    timely = set(analysis.words(query.period.words)) if query.period else set()
+    period, latest = periods.named_in(text, date.today()), periods.latest_cue(text)
+    query = Query(period, bool(latest))
+    timely = set(analysis.words(f"{period.words if period else ''} {latest}"))
     for place, (word, terms) in enumerate(_analysed(text)):
-        weight = _TIME_WEIGHT if word in timely else 1.0
-        if terms and place and not word.islower() and word not in timely:
-            query.names.add(terms[0])
-        query.weights |= {term: max(weight, query.weights.get(term, 0)) for term in terms}
-        if terms and word not in timely and not any(len(corpus.postings(term).holders) for term in terms):
-            terms = _mend(word, terms, query, corpus)
-        query.sequence += terms[:1]
+        if word in timely:
+            query.weights = dict.fromkeys(terms, _TIME_WEIGHT) | query.weights
+        elif terms:
+            query.weights |= dict.fromkeys(terms, 1.0)
+            query.asked.update(terms)
+            query.names.update(terms[:1] if place and not word.islower() else ())
+            is_known = any(len(holders(term)) for term in terms)
+            query.sequence.append(terms[0] if is_known else _mend(word, query, corpus, holders) or terms[0])
     for quoted in _PHRASE.findall(text):
-        if phrase := [(place, terms[0]) for place, (_, terms) in enumerate(_analysed(quoted)) if terms]:
-            query.phrases[quoted] = phrase
+        # In its parts, so that "path.join" is found within `os.path.join`.
+        parts = _analysed(re.sub(r"[-/:_]|\.(?!\d)", " ", quoted))
+        places = [(place, terms[0]) for place, (_, terms) in enumerate(parts) if terms]
+        if places:
+            query.phrases[quoted] = [(b - a, term) for (a, _), (b, term) in pairwise([places[0], *places])]
     return query
 
 
 def _analysed(text: str) -> list[tuple[str, tuple[str, ...]]]:
     found = []
-    for before, word in zip(["", *(words := analysis.words(text))], words, strict=False):
+    for before, word in pairwise(["", *analysis.words(text)]):
         terms = analysis.terms_of(word)
         if analysis.is_unspaced(word):  # A lone character of a longer run would match far too much.
             terms = () if len(word) == 1 and before[1:] == word else terms[:1]
+        elif "." in word:  # 15 finds 15.4, but 15.4 must not find every 15.
+            terms = tuple(term for term in terms if not term.isdigit())
         found.append((word, terms))
     return found
 
 
-def _mend(word: str, terms: tuple[str, ...], query: Query, corpus: Corpus) -> tuple[str, ...]:
-    """For a word that no memory has: the commonest word one slip away, if there is one."""
+def _mend(word: str, query: Query, corpus: Corpus, holders: Callable[[str], Integers]) -> str | None:
+    """For a word that no memory has: the commonest term one slip away, if there is one."""
     is_plain = word.isascii() and word.isalpha() and _SHORTEST_TYPO <= len(word) <= 30
     slips = _slips(word.lower()) if is_plain and len(query.unmatched) + len(query.corrected) < _MOST_TYPOS else []
-    spellings = dict(zip(reversed(analysis.stems(slips)), reversed(slips), strict=True))
-    known = sorted(term for term in corpus.has(spellings) if len(corpus.postings(term).holders))
+    known = {term: found for term in sorted(corpus.has(analysis.stems(slips))) if len(found := holders(term))}
     if not known:
         query.unmatched += [word] if word not in query.unmatched else []
-        return terms
-    guess = min(known, key=lambda term: corpus.postings(term).rarity)
-    query.corrected[word] = spellings[guess]
-    if guess not in query.weights:
-        query.weights[guess] = _GUESS_WEIGHT
-        query.guesses.add(guess)
-    return (guess,)
+        return None
+    guess = max(known, key=lambda term: len(known[term]))
+    record = corpus.record(known[guess][0])
+    written = analysis.words(" ".join([record.title, *record.tags, corpus.catalog.content(record) or ""]))
+    query.corrected[word] = next((each.lower() for each in written if guess in analysis.terms_of(each)), guess)
+    query.weights.setdefault(guess, _GUESS_WEIGHT)
+    return guess
 
 
 def _slips(word: str) -> list[str]:

@@ -7,7 +7,6 @@ if someone pages that far.
 import math
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +16,13 @@ from mdmem.model import Record
 from mdmem.search import closeness, periods
 from mdmem.search.blocks import SHIFT, Floats, Integers
 from mdmem.search.corpus import Corpus
-from mdmem.search.query import Query
+from mdmem.search.query import Query, Visible
 
 # What each signal can add, with the best text match at about 1.
 _WHOLE, _PASSAGE, _CLAUSE, _PAIRS, _TITLE = 0.3, 0.5, 0.2, 0.5, 0.35
-_MEANING, _PERIOD, _LATEST = 1.2, 0.9, 0.15
+_MEANING, _PERIOD, _LATEST = 1.6, 0.9, 0.15
 _DAYS_EARLY, _DAYS_LATE = 2, 7  # Things are mostly written down after they happen.
+_SHORT_PERIOD = 7  # Days.
 _BATCH = 30
 _NEAREST, _LEAST_SIMILAR = 10, 0.25  # Which memories match by meaning alone.
 _UNKNOWN_NAME = 3.0  # A name that no memory has says more of a wrong store than a missing ordinary word does.
@@ -49,27 +49,30 @@ class Ranking:
         self._asked = sum(
             query.weights[term] * each.rarity * (_UNKNOWN_NAME if term in query.names and not len(each.holders) else 1)
             for term, each in postings.items()
-            if term not in query.guesses
+            if term in query.asked
         )
         self._whole = np.zeros(len(corpus.records))
         for term, weight in self._weights.items():
             self._whole[postings[term].holders] += weight * postings[term].strengths
         self._nearness = self._nearness_to(query.period) if query.period else None
 
-    def matches(self) -> Integers:
-        """The documents that match, before filters. A quoted phrase is required, unless no memory has it."""
-        found = self._whole > 0
+    def matches(self, visible: Visible, admitted: Visible) -> Integers:
+        """The documents that match, filtered or not. A quoted phrase is required, unless no memory has it."""
+        found, period = self._whole > 0, self._query.period
         if self._similarity is not None:
-            nearest = np.argsort(-self._similarity)[:_NEAREST]
-            found[nearest[self._similarity[nearest] >= _LEAST_SIMILAR]] = True
-        if self._nearness is not None and (self._query.is_only_about_time or not self._weights):
-            found |= (self._nearness == 1) & self._corpus.live
+            near = admitted((self._similarity >= _LEAST_SIMILAR).nonzero()[0])
+            found[near[np.argsort(-self._similarity[near])[:_NEAREST]]] = True
+        if period and self._nearness is not None:
+            # "What happened yesterday" may share no word with its answer.
+            is_short = (period.last - period.first).days <= _SHORT_PERIOD
+            if is_short or self._query.asked.isdisjoint(self._weights):
+                found |= (self._nearness == 1) & self._corpus.live
         for quoted, phrase in self._query.phrases.items():
-            starts = (self._corpus.postings(term).occurrences - distance for distance, term in phrase)
-            holders = np.zeros_like(found)
-            holders[(reduce(np.intersect1d, starts) + phrase[0][0]) >> SHIFT] = True
-            if (found & holders).any():
-                found &= holders
+            ends = self._corpus.postings(phrase[0][1]).occurrences
+            for distance, term in phrase[1:]:  # The parts of one identifier share a position.
+                ends = np.intersect1d(np.append(ends, ends + distance), self._corpus.postings(term).occurrences)
+            if len(holders := visible(ends >> SHIFT)):
+                found &= np.isin(np.arange(len(found)), holders)
             else:
                 self.missing_phrases.append(quoted)
         return found.nonzero()[0]
@@ -106,11 +109,12 @@ class Ranking:
             boosts += _MEANING * self._similarity[numbers]
         if self._nearness is not None:
             boosts += _PERIOD * self._nearness[numbers]
-        if periods.wants_latest(self._query.text):
+        if self._query.wants_latest:
             # By rank among the strong matches, so that a day's difference counts as surely as a year's.
-            days, strong = self._corpus.days()[numbers], self._whole[numbers] >= self._whole[numbers].max() / 2
-            known = np.unique(days[strong])
-            boosts += _LATEST * known.searchsorted(days).clip(max=len(known) - 1) / max(len(known) - 1, 1)
+            strong = (self._whole[numbers] >= self._whole[numbers].max() / 2).nonzero()[0]
+            records = map(self._corpus.record, numbers[strong].tolist())
+            ranks = np.unique([each.updated or each.created or "" for each in records], return_inverse=True)[1]
+            boosts[strong] += _LATEST * ranks / max(ranks.max(), 1)
         return boosts
 
     def _nearness_to(self, period: periods.Period) -> Floats:

@@ -12,14 +12,14 @@ from mdmem.model import Record
 from mdmem.search.blocks import Floats
 from mdmem.search.corpus import key_of
 from mdmem.search.semantic import models
-from mdmem.search.semantic.models import Model, Unavailable, Vectors
+from mdmem.search.semantic.models import Model, Rejected, Unavailable, Vectors
 from mdmem.search.semantic.passages import passages
 from mdmem.search.semantic.vectors import VectorCache
 from mdmem.store import cache
 from mdmem.store.catalog import Catalog
 
 _RETRY_SECONDS = 30
-_WHOLE_SHARE = 0.4  # Of the memory's mean vector, beside its best passage.
+_WHOLE_SHARE = 0.2  # Of the memory's mean vector, beside its best passage.
 # Models differ in how alike they find unrelated texts. These measure that, so that one set of weights suits all.
 _UNRELATED = (
     "The ferry leaves the harbour at dawn.",
@@ -40,20 +40,26 @@ class Meanings:
         self._cache = VectorCache(cache.folder_for(catalog.layout.key) / f"vectors-{digest(name, endpoint)}.sqlite")
         self._model: Model | None = None
         self._failure: tuple[float, Unavailable] | None = None
+        self.rejected: dict[str, str] = {}  # What to tell the user of each memory that the endpoint will not take.
         self._loading = threading.Lock()
 
-    def download(self) -> None:
+    def prepare(self) -> None:
+        """Download the model if need be, and make sure that it answers."""
         self._model = models.load(*self._choice, download=True)
+        self._calibrate(self._embed(["Is the model there?"], as_query=True).shape[1], hurried=False)
 
     def missing(self, records: Iterable[Record]) -> list[Record]:
-        return [record for record in records if key_of(record) not in self._vectors]
+        return [r for r in records if (key := key_of(r)) not in self._vectors and key not in self.rejected]
 
-    def fill(self, records: Iterable[Record], seconds: float = float("inf")) -> None:
-        """Embeds until the time is up. Raises `Unavailable`."""
+    def fill(self, records: Iterable[Record], seconds: float = float("inf"), *, hurried: bool = False) -> None:
+        """Embeds until the time is up. `hurried` gives an endpoint only seconds to answer. Raises `Unavailable`."""
         deadline = time.monotonic() + seconds
         for record in records:
-            if (content := self._catalog.content(record)) is not None:
-                self._remember(key_of(record), passages(record.title, content))
+            try:
+                if (content := self._catalog.content(record)) is not None:
+                    self._remember(key_of(record), passages(record.title, content), hurried)
+            except Rejected as error:
+                self.rejected[key_of(record)] = f"{record.ref} is found by keywords only: {error}"
             if time.monotonic() > deadline:
                 return
 
@@ -62,15 +68,8 @@ class Meanings:
 
     def similarity(self, query: str, records: Sequence[Record | None]) -> Floats:
         """From 0 for unrelated text to 1. Raises `Unavailable`."""
-        [asked] = self._embed([query], as_query=True)
-        if _CALIBRATION not in self._vectors:
-            self._remember(_CALIBRATION, list(_UNRELATED))
-        samples = self._vectors[_CALIBRATION]
-        if samples.shape[1] != len(asked):  # Another model now goes by the same name.
-            self._cache.keep_only(set())
-            self._vectors.clear()
-            raise Unavailable("The model has changed, so the memories are being embedded again.")
-        floor = min(0.8, float((samples @ samples.T)[np.triu_indices(len(samples), 1)].mean()))
+        [asked] = self._embed([query], as_query=True, hurried=True)
+        floor = self._calibrate(len(asked), hurried=True)
         known = {
             n: found
             for n, record in enumerate(records)
@@ -92,20 +91,33 @@ class Meanings:
     def _vectors(self) -> dict[str, Vectors]:
         return self._cache.all()
 
-    def _remember(self, version: str, texts: list[str]) -> None:
+    def _calibrate(self, width: int, *, hurried: bool) -> float:
+        """The cosine that this model gives unrelated texts."""
+        if any(vectors.shape[1] != width for vectors in self._vectors.copy().values()):
+            self._cache.keep_only(set())  # Another model now goes by the same name.
+            self._vectors.clear()
+        if _CALIBRATION not in self._vectors:
+            self._remember(_CALIBRATION, list(_UNRELATED), hurried)
+        samples = self._vectors[_CALIBRATION]
+        return min(0.8, float((samples @ samples.T)[np.triu_indices(len(samples), 1)].mean()))
+
+    def _remember(self, version: str, texts: list[str], hurried: bool) -> None:
         text = digest(*texts)
         if (vectors := self._cache.by_text(text)) is None:
-            vectors = self._embed(texts).astype(np.float16).astype(np.float32)  # As it will read from the cache.
+            # Rounded as it will be when read from the cache.
+            vectors = self._embed(texts, hurried=hurried).astype(np.float16).astype(np.float32)
         self._cache.put(version, text, vectors)
         self._vectors[version] = vectors
 
-    def _embed(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
+    def _embed(self, texts: Sequence[str], *, as_query: bool = False, hurried: bool = False) -> Vectors:
         if self._failure and time.monotonic() < self._failure[0]:
             raise self._failure[1].with_traceback(None)  # A dead endpoint must not cost every search its time-out.
         try:
             with self._loading:
                 self._model = self._model or models.load(*self._choice)
-            return self._model.embed(texts, as_query=as_query)
+            return self._model.embed(texts, as_query=as_query, hurried=hurried)
+        except Rejected:
+            raise
         except Unavailable as error:
             self._failure = time.monotonic() + _RETRY_SECONDS, error
             raise

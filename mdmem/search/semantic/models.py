@@ -17,7 +17,7 @@ Vectors = NDArray[np.float32]
 _ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _POOLING_FILE = "1_Pooling/config.json"
 _MAX_TOKENS = 256
-_QUERY_SECONDS, _BATCH_SECONDS = 5, 120
+_HURRIED_SECONDS, _PATIENT_SECONDS = 5, 120
 
 
 class Unavailable(MdmemError):
@@ -26,8 +26,12 @@ class Unavailable(MdmemError):
     code = "unavailable"
 
 
+class Rejected(Unavailable):
+    """The endpoint works, but will not take this text."""
+
+
 class Model(Protocol):
-    def embed(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors: ...
+    def embed(self, texts: Sequence[str], *, as_query: bool = False, hurried: bool = False) -> Vectors: ...
 
 
 def load(name: str, endpoint: str | None, *, download: bool = False) -> Model:
@@ -65,7 +69,7 @@ class Local:
         except Exception as error:  # noqa: BLE001  (These libraries share no narrower base class.)
             raise Unavailable(f"The model {name} could not be loaded: {one_line(str(error), 200)}") from None
 
-    def embed(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
+    def embed(self, texts: Sequence[str], *, as_query: bool = False, hurried: bool = False) -> Vectors:
         # One at a time: a quantised model's result depends on the rest of its batch, and padding costs more.
         try:
             return _unit(np.stack([self._one(text) for text in _prefixed(self._name, texts, as_query)]))
@@ -84,8 +88,9 @@ class Remote:
         self._name = name
         self._url = endpoint.rstrip("/").removesuffix("/embeddings") + "/embeddings"
 
-    def embed(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
+    def embed(self, texts: Sequence[str], *, as_query: bool = False, hurried: bool = False) -> Vectors:
         from http.client import HTTPException
+        from urllib.error import HTTPError
         from urllib.request import Request, urlopen
 
         body = json.dumps({"model": self._name, "input": _prefixed(self._name, texts, as_query)}).encode()
@@ -93,11 +98,16 @@ class Remote:
         if key := os.environ.get("MDMEM_EMBEDDINGS_KEY"):
             request.add_unredirected_header("Authorization", f"Bearer {key}")
         try:
-            with urlopen(request, timeout=_QUERY_SECONDS if as_query else _BATCH_SECONDS) as response:
+            with urlopen(request, timeout=_HURRIED_SECONDS if hurried else _PATIENT_SECONDS) as response:
                 rows = sorted(json.load(response)["data"], key=lambda row: row.get("index", 0))
             vectors = np.array([row["embedding"] for row in rows], dtype=np.float32)
             if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
                 raise ValueError("not one vector for each text")
+        except HTTPError as error:
+            with error:
+                reason = one_line(error.read(1000).decode(errors="replace"), 200)
+            kind = Rejected if error.code in (400, 413, 422) and not as_query else Unavailable
+            raise kind(f"{self._url} refused with status {error.code}: {reason}") from None
         except (OSError, HTTPException) as error:
             raise Unavailable(f"{self._url} did not answer: {one_line(str(error), 200)}.") from None
         except (ValueError, KeyError, TypeError, AttributeError):
