@@ -67,7 +67,7 @@ def main(project: str | None, session: str | None) -> None:
     Start with `mdmem demo`, then connect a host with `mdmem install claude-code`.
     """
     # Start-up makes hundreds of thousands of objects and no garbage; and NumPy's threads would only sit idle.
-    gc.set_threshold(200_000)
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):

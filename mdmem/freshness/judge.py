@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.freshness import verdicts
-from mdmem.freshness.code.trees import Knowledge, WorkingTree
+from mdmem.freshness.code.knowledge import Knowledge
+from mdmem.freshness.code.trees import WorkingTree
 from mdmem.freshness.git import Git
 from mdmem.freshness.survey import Survey
 from mdmem.freshness.verdicts import Verdict

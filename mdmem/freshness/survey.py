@@ -4,7 +4,8 @@ from functools import cached_property
 from types import TracebackType
 from typing import Self
 
-from mdmem.freshness.code.trees import GitTree, Knowledge, WorkingTree
+from mdmem.freshness.code.knowledge import Knowledge
+from mdmem.freshness.code.trees import GitTree, WorkingTree
 from mdmem.freshness.git import Git, Objects
 
 _TREES_KEPT = 4

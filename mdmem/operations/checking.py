@@ -17,6 +17,7 @@ from mdmem.store import reading
 from mdmem.text import BOM, decode, one_line
 
 if TYPE_CHECKING:
+    from mdmem.freshness.baselines import Subject
     from mdmem.freshness.claims.mentions import Claims
     from mdmem.freshness.evidence import Failure
 
@@ -39,13 +40,11 @@ def memories(access: Access, scope: str | None, named: Record | None, against: A
         problems = access.problems(scope) + workspace.settings.problems
     if against == Against():
         judged = list(zip(records, workspace.judge.verdicts(records), strict=True))
+    elif scope not in (None, "project"):
+        raise InvalidInput("staged and base compare commits, which hold only project memories. Leave out the scope.")
     else:
         with _survey(access) as survey:
-            judged, problems = (
-                _compared(access, survey, [named] if named else None, against)
-                if scope in (None, "project")
-                else ([], [])
-            )
+            judged, problems = _compared(access, survey, named, against)
     behind = workspace.judge.commits_behind([record.git_hash for record, _ in judged])
     checked = [Checked(**access.judged(*pair), commits_behind=n) for pair, n in zip(judged, behind, strict=True)]
     return CheckReport(workspace.judge.head(), checked, problems, [])
@@ -60,12 +59,8 @@ def documents(access: Access, files: Sequence[str], against: Against) -> CheckRe
         for file in files:
             path = _inside_project(survey, file)
             is_new = _new_since(base, path)
-            passages = documents.read(
-                survey,
-                tree,
-                path,
-                _text(path, (against.staged and tree.read(path)) or reading.read_bytes(survey.git.root / path)),
-            )
+            data = (against.staged and tree.read(path)) or reading.read_bytes(survey.git.root / path) or b""
+            passages = documents.read(survey, tree, path, _text(path, data))
             investigator = evidence.Investigator(survey, tree, [f for each in passages for f in each.failures])
             for passage, claims, origin, failures in passages:
                 findings = [investigator.finding(failure) for failure in failures if is_new(failure, claims)]
@@ -77,30 +72,34 @@ def documents(access: Access, files: Sequence[str], against: Against) -> CheckRe
     return CheckReport(access.workspace.judge.head(), [], [], checked)
 
 
-def _compared(
-    access: Access, survey: Survey, named: list[Record] | None, against: Against
-) -> tuple[list[tuple[Record, Verdict]], list[Problem]]:
-    """Only project memories are committed, so only they have a place in a commit or a branch."""
-    from mdmem.freshness import examination
+def _subjects(access: Access, survey: Survey, named: Record | None, *, staged: bool) -> "dict[Subject, bool]":
+    """The project's memories, each with whether it is the staged version."""
     from mdmem.freshness.baselines import Subject
+
+    records = [record for record in ([named] if named else access.visible()) if record.scope == "project"]
+    versions = {record.slug: (access.load(record), False) for record in records}
+    if staged and (index := survey.staged):
+        for path in index.stored:
+            scope, slug = access.workspace.layout.locate(str(survey.git.root / path)) or ("", "")
+            if scope == "project" and (slug in versions or not named):
+                versions[slug] = reading.load(scope, slug, index.read(path)), True
+    return {Subject(*loaded[:2]): is_staged for _, (loaded, is_staged) in sorted(versions.items())}
+
+
+def _compared(
+    access: Access, survey: Survey, named: Record | None, against: Against
+) -> tuple[list[tuple[Record, Verdict]], list[Problem]]:
+    from mdmem.freshness import examination
 
     tree, base = _trees(survey, against)
     judge, catalog = access.workspace.judge, access.workspace.catalog
-    versions = {
-        record.slug: access.load(record) for record in named or access.visible("project") if record.scope == "project"
-    }
-    staged = survey.staged.stored if against.staged and survey.staged else []
-    places = {path: place for path in staged if (place := access.workspace.layout.locate(str(survey.git.root / path)))}
-    for path, (scope, slug) in places.items():
-        if scope == "project" and (slug in versions or not named):
-            versions[slug] = reading.load(scope, slug, tree.read(path))
-    subjects = [Subject(*versions[slug][:2]) for slug in sorted(versions)]
+    subjects = _subjects(access, survey, named, staged=against.staged)
     readable = [subject for subject in subjects if subject.record.readable and subject.record.status != "archived"]
     aged = {subject.record.ref for subject in readable if judge.is_aged(subject.record)}
     judged = []
     for subject, result in zip(readable, examination.examine(survey, tree, readable, aged), strict=True):
         record, is_new = subject.record, _new_since(base, subject.path)
-        if against.staged and subject.path not in places:
+        if against.staged and not subjects[subject]:
             # It may describe work that is not staged either, so only what this commit breaks counts.
             is_new = _new_since(survey.at("HEAD"), None)
         elif base is None:
@@ -162,8 +161,7 @@ def _inside_project(survey: Survey, file: str) -> str:
     return path.resolve().relative_to(root).as_posix()
 
 
-def _text(path: str, data: bytes | None) -> str:
-    data = data or b""
+def _text(path: str, data: bytes) -> str:
     if len(data) > MAX_MEMORY_BYTES:
         raise InvalidInput(f"{path} is over 1 MiB, which is too large to check.")
     try:

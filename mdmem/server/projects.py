@@ -12,6 +12,7 @@ from mcp import types
 
 from mdmem import settings
 from mdmem.folders import find_root
+from mdmem.operations.follower import Follower
 from mdmem.operations.workspace import Workspace
 from mdmem.server.asking import Context, ask
 from mdmem.store import sessions, slugs
@@ -28,7 +29,7 @@ class Projects:
         self._own_session = session or os.environ.get("MDMEM_SESSION") or f"mdmem-{uuid.uuid4().hex[:12]}"
         self._announce = announce
         self._roots: list[Path] | None = None
-        self._open: dict[Path | None, tuple[object, Workspace]] = {}
+        self._open: dict[Path | None, tuple[object, Follower]] = {}
         self._found: tuple[tuple[Path, ...], float, Path | None] = (), 0.0, None
         self._touched: dict[tuple[Path | None, str], float] = {}
         self.latest_session = self._own_session  # For resources, whose requests take no arguments.
@@ -49,9 +50,8 @@ class Projects:
         if root in self._open and self._open[root][0] != stamp:
             self._open.pop(root)[1].close()
         if root not in self._open:
-            self._open[root] = stamp, Workspace(root)
-            self._open[root][1].watch(self._announce)
-        return self._open[root][1]
+            self._open[root] = stamp, Follower(Workspace(root), self._announce)
+        return self._open[root][1].workspace
 
     def session(self, context: Context, given: object) -> str:
         self.latest_session = slugs.session_id(given or (context.meta or {}).get("sessionId") or self._own_session)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import yaml
@@ -53,6 +53,7 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+@lru_cache(maxsize=4)  # A write reads each version of a header several times over.
 def read(text: str) -> Header:
     """Raises `Unreadable` with a line counted from 0."""
     if len(text.encode()) > MAX_HEADER_BYTES:

@@ -7,73 +7,23 @@ import re
 import stat
 import time
 from abc import ABC, abstractmethod
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import TypeVar
 
 from mdmem.folders import STORE
 from mdmem.freshness.code import words
-from mdmem.freshness.code.listing import Lister, Listing, prominence
+from mdmem.freshness.code.knowledge import Knowledge
+from mdmem.freshness.code.listing import Listing, prominence
 from mdmem.freshness.code.source import Source
-from mdmem.freshness.code.words import WordIndex
 from mdmem.freshness.git import Git, Objects
 from mdmem.store import cache
-from mdmem.text import BOM, encoding_of
 
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 1024 * 1024
-_MAX_PARSED_BYTES = 512 * 1024  # A parsed file takes about ten times its size.
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:|[\\\0]|(?:^|/)(?:\.\.|\.git)(?:/|$)", re.IGNORECASE)
-
-
-class Knowledge:
-    """What has been learned of file contents. It outlives any one tree, and part of it the process."""
-
-    def __init__(self, git: Git, folder: Path, patience: float = 0.0) -> None:
-        self.lister = Lister(git, folder / "listing")
-        self._file = folder / "code"
-        self._sources: OrderedDict[tuple[str, str], Source] = OrderedDict()
-        self._parsed_bytes = 0
-        self.facts: dict[object, object] = {}
-        self.unsaved = False
-        self.patience = patience  # For how many seconds `may_use` trusts the word index without looking at the files.
-        self.indexed: tuple[Listing | None, float] = None, 0.0
-
-    @cached_property
-    def _stored(self) -> tuple[dict[str, tuple[cache.Stamp | None, str]], WordIndex]:
-        blobs, saved = cache.read(self._file) or ({}, None)
-        outgrown = saved and len(saved[0]) > 4 * len(blobs) + 20_000  # Old versions are never taken out.
-        return blobs, WordIndex(None if outgrown else saved)
-
-    @property
-    def blobs(self) -> dict[str, tuple[cache.Stamp | None, str]]:
-        """Each working file's stamp and blob id."""
-        return self._stored[0]
-
-    @property
-    def words(self) -> WordIndex:
-        return self._stored[1]
-
-    def source(self, path: str, blob: str, read: Callable[[], bytes]) -> Source:
-        if (key := (path, blob)) in self._sources:
-            self._sources.move_to_end(key)
-            return self._sources[key]
-        data = read()
-        text = data.decode(encoding_of(data), "replace").removeprefix(BOM).replace("\r\n", "\n")
-        source = self._sources[key] = Source(path, "" if "\0" in text else text)
-        self._parsed_bytes += len(source.text)
-        while self._parsed_bytes > _MAX_PARSED_BYTES and len(self._sources) > 4:
-            self._parsed_bytes -= len(self._sources.popitem(last=False)[1].text)
-        return source
-
-    def save(self) -> bool:
-        if unsaved := self.unsaved:
-            cache.write(self._file, (self.blobs, self.words.saved()))
-            self.unsaved = False
-        return unsaved
 
 
 class Tree(ABC):
@@ -187,6 +137,7 @@ class WorkingTree(Tree):
         self._began = cache.now()
         self._prefix = f"{git.root}{os.sep}"
         self._stats: dict[str, os.stat_result | None] = {}
+        self._ids: dict[str, str] = {}
         self._plain_folders = {"": True}
 
     @cached_property
@@ -219,6 +170,15 @@ class WorkingTree(Tree):
         self.trail.add(path)
         found = self.stat(path)
         return (found is not None and not stat.S_ISDIR(found.st_mode)) or path in self.files
+
+    def source(self, path: str) -> Source | None:
+        """Reading one file is cheaper than loading what is known of them all."""
+        if (found := self.stat(path)) is None or not stat.S_ISREG(found.st_mode):
+            return super().source(path)
+        self.trail.add(path)
+        if path not in self._ids:
+            self._ids[path] = blob_id(self.read(path))
+        return self.knowledge.source(path, self._ids[path], lambda: self.read(path))
 
     def blob(self, path: str) -> str | None:
         if (found := self.stat(path)) is None:

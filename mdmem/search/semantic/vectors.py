@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -52,26 +52,24 @@ class VectorCache:
         try:
             with closing(database), database:
                 yield database
-        except (sqlite3.OperationalError, OSError):  # Locked, or the disk is full.
-            pass
-        except (sqlite3.Error, ValueError):
-            self._path.unlink(missing_ok=True)
+        except (sqlite3.Error, ValueError) as error:
+            self._discard_if_damaged(error)
 
     def _connect(self) -> sqlite3.Connection:
-        for path in (self._path, self._path):
-            database = None
-            try:
-                make_private(path.parent)
-                database = sqlite3.connect(path, timeout=10)
+        try:
+            make_private(self._path.parent)
+            with ExitStack() as on_failure:
+                database = on_failure.enter_context(closing(sqlite3.connect(self._path, timeout=10)))
                 database.executescript("pragma synchronous = off;" + _SCHEMA)
-                return database
-            except (sqlite3.OperationalError, OSError):
-                break
-            except sqlite3.Error:  # Damaged: the second try makes a new one.
-                if database:
-                    database.close()
-                path.unlink(missing_ok=True)
-        return sqlite3.connect(":memory:")
+                on_failure.pop_all()
+        except (sqlite3.Error, OSError) as error:
+            self._discard_if_damaged(error)
+            return sqlite3.connect(":memory:")  # It has no tables, so this one use finds and keeps nothing.
+        return database
+
+    def _discard_if_damaged(self, error: Exception) -> None:
+        if not isinstance(error, sqlite3.OperationalError | OSError):  # Those mean locked, read-only or full.
+            self._path.unlink(missing_ok=True)
 
 
 def _unpacked(width: int, data: bytes) -> Vectors:
