@@ -95,7 +95,7 @@ def test_slug_is_made_from_the_title(memories, title, slug):
     ("arguments", "cause"),
     [
         (dict(slug="../out"), "not a slug"),
-        (dict(slug="/tmp/out"), "not a slug"),
+        (dict(slug="/out"), "not a slug"),
         (dict(slug="index"), "reserved"),
         (dict(title=" "), "title must be"),
         (dict(content="\n"), "content is empty"),
