@@ -48,7 +48,7 @@ def demo() -> None:
         _step("2. Each is a Markdown file, committed with the code.")
         click.echo(memories.get("sessions").path.read_text(encoding="utf-8").rstrip())
 
-        question = "where do we keep login sessions?"
+        question = "where do sessions live?"
         _step(f"3. A later session asks: {question}")
         click.echo(render.hits(memories.search(question)))
 
