@@ -6,6 +6,8 @@ import re
 from mdmem.errors import Unreadable
 
 BOM = "\ufeff"
+HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")  # The words of an identifier, in any case style.
+NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
 # Controls drive terminals, and direction overrides make text read as something else.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -165,9 +165,8 @@ class Judge:
                 result.code_moved_on,
             )
             is_settled = all(map(tree.is_settled, result.relied_on)) and (known.fingerprint or not doubted)
-            if is_settled and all(
-                finding.kind != "other-branch" for finding in result.findings
-            ):  # Branches come and go.
+            # No stamp tells when another branch is deleted, so a verdict that names one is not kept.
+            if is_settled and all(finding.kind != "other-branch" for finding in result.findings):
                 self._memory["verdicts"][ref] = cache.pack(tuple(known))  # Unpacked only when asked for.
                 self._unsaved = True
         return found

@@ -25,15 +25,12 @@ def write(access: Access, make_plan: Callable[[], Plan], notes: Sequence[str] = 
             change.apply()
         workspace.applied(change)
         notes = [*notes, *plan.notes]
-        if plan.outcome == "stored" and plan.memory.record.scope == "project":
-            notes += ignored_store_notes(workspace)
-        # A new memory's anchors were taken from the code a moment ago.
-        verdict = verdicts.verdict(verdicts.from_header(plan.memory.record, is_old=False))
-        return Written(
-            **access.whole(plan.memory, verdict if plan.outcome == "stored" else None),
-            outcome=plan.outcome,
-            notes=list(notes),
-        )
+        record, verdict = plan.memory.record, None
+        if plan.outcome == "stored":
+            # Its anchors were taken from the code a moment ago, so only its header can speak against it.
+            verdict = verdicts.verdict(verdicts.from_header(record, is_old=False))
+            notes += ignored_store_notes(workspace) if record.scope == "project" else []
+        return Written(**access.whole(plan.memory, verdict), outcome=plan.outcome, notes=notes)
 
 
 def ignored_store_notes(workspace: Workspace) -> list[str]:

@@ -9,6 +9,7 @@ from itertools import islice
 from Stemmer import Stemmer
 
 from mdmem.search.english import IRREGULAR, STOP_WORDS
+from mdmem.text import HUMPS
 
 # Scripts written without spaces: kana, Han, Hangul, Thai.
 _UNSPACED = r"\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff\u0e01-\u0e5b"
@@ -20,7 +21,6 @@ _UNACCENTED = str.maketrans(
     {"ß": "ss", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"}
 )
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
-_HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _LONGEST = 120
 _stemmer, _stemmer_lock = Stemmer("english", 0), threading.Lock()
 
@@ -77,7 +77,7 @@ def terms_of(word: str) -> tuple[str, ...]:
 
 def _name_terms(name: str) -> list[str]:
     """`getUserById` and `get_user_by_id` give the same terms."""
-    parts = _HUMPS.findall(name) if name.isascii() else name.split("_")
+    parts = HUMPS.findall(name) if name.isascii() else name.split("_")
     whole = name.replace("_", "").lower()
     if whole in STOP_WORDS:
         return [whole] if len(name) > 1 and name.isupper() else []  # CAN, IT, US

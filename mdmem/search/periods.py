@@ -6,9 +6,10 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from mdmem.text import NUMBER_WORDS
+
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _VAGUE = {"a": 1, "an": 1, "a couple of": 2, "a couple": 2, "a few": 3, "several": 4}
 _DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}  # Northern.
@@ -17,7 +18,7 @@ _MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)\b"
 _MAYBE_YEAR = rf"(?:,? ?(?:of )?{_YEAR})?"
-_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join([*_NUMBERS, *sorted(_VAGUE, key=len, reverse=True)])})"
+_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join([*NUMBER_WORDS, *sorted(_VAGUE, key=len, reverse=True)])})"
 _UNIT = r"(?P<unit>day|week|month|year)s?"
 _WHEN = r"(?:in|during|since|from|of|last|this|early|late|mid|on)[ -]"
 _CUE = re.compile(
@@ -83,7 +84,7 @@ def _calendar(parts: Parts, today: date) -> Span:
 
 def _count(parts: Parts) -> int:
     count = parts["count"]
-    return int(count) if count.isdigit() else _VAGUE.get(count) or _NUMBERS.index(count)
+    return int(count) if count.isdigit() else _VAGUE.get(count) or NUMBER_WORDS.index(count)
 
 
 def _ago(parts: Parts, today: date) -> Span:

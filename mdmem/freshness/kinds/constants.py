@@ -12,16 +12,16 @@ from mdmem.freshness.code.source import Source, has_word
 from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.kinds import paths, symbols
 from mdmem.freshness.kinds.symbols import Place, Resolved
+from mdmem.text import NUMBER_WORDS
 
 _NUMBER = (
     r"(?<![\w.])(?:0o)?(0[xX][0-9a-fA-F_]{1,16}|\d[\d_]{0,20}(?:\.\d+)?(?:[eE]-?\d{1,2})?)"
     r"(?:[uUlLfFdDm]{1,3}|[ui]\w{1,4})?(?!\w|\.\d)"
 )
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _STATED = re.compile(
     r"(?<![\w.:#])(?<!line )(?<!step )(?!^\d+[.)] )"
     r"(-?(?:0x[0-9a-fA-F]{1,16}|\d{1,20}(?:[,_]\d{3})*(?:\.\d+)?)(?!\.?\d)"
-    rf"|(?:{'|'.join(_SMALL[2:])})\b|(?:an?|one)(?= (?:second|minute|hour|day|week)\b))[\s-]?([A-Za-z%]*)"
+    rf"|(?:{'|'.join(NUMBER_WORDS[2:])})\b|(?:an?|one)(?= (?:second|minute|hour|day|week)\b))[\s-]?([A-Za-z%]*)"
 )
 _BOUND = re.compile(r"\b(?:must|should|keep)\b.*\b(?:least|most|above|below|under|over|than|exceed) $")
 _CONTINUES = re.compile(r"\W*(?:it|its|that|this|currently|(?:the |by )?defaults?|the value)\b", re.IGNORECASE)
@@ -102,7 +102,7 @@ def _normal_number(text: str) -> str | None:
 
 def _number(text: str) -> float:
     if text.isalpha():
-        return _SMALL.index(text) if text in _SMALL else 1
+        return NUMBER_WORDS.index(text) if text in NUMBER_WORDS else 1
     text = text.replace("_", "").replace(",", "")
     return float(int(text, 16)) if "x" in text.lower() and text[-1] not in "xX" else float(text.rstrip("xX"))
 

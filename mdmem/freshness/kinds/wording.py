@@ -16,11 +16,11 @@ from mdmem.freshness.code.source import Source
 from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.kinds import recipes, symbols
 from mdmem.freshness.kinds.symbols import Place
+from mdmem.text import HUMPS
 
 _MOST_WORDS = 12
 _LONG = 80  # Lines.
 _TOKEN = re.compile(r"[A-Za-z_]\w+|\d{2,}")
-_HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # Words of English, and of every program, whose coming and going means nothing.
 _EMPTY = frozenset(
     """about add after all also always and any are async await been before being both but call can case check class
@@ -94,7 +94,7 @@ def _stem(word: str) -> str:
 
 def _stems(code: str) -> set[str]:
     tokens = set(_TOKEN.findall(code))
-    return {_stem(word) for token in tokens for word in (token, *_HUMPS.findall(token))}
+    return {_stem(word) for token in tokens for word in (token, *HUMPS.findall(token))}
 
 
 def _code(anchor: Anchor, source: Source, *, with_helpers: bool = False) -> str | None:
