@@ -1,0 +1,26 @@
+"""Where each host keeps the user's own hooks."""
+
+import os
+
+# The variable that moves a host's folder, the folder's default under the home folder, and the file within it.
+_PLACES = {
+    "claude-code": ("CLAUDE_CONFIG_DIR", ".claude", "settings.json"),
+    "codex": ("CODEX_HOME", ".codex", "hooks.json"),
+    "gemini": ("GEMINI_CLI_HOME", "", ".gemini/settings.json"),
+    "opencode": ("XDG_CONFIG_HOME", ".config", "opencode/plugins/mdmem.js"),
+    "cursor": ("", ".cursor", "hooks.json"),
+    "vscode": ("", ".copilot", "hooks/mdmem.json"),
+}
+
+
+def path(host: str) -> str:
+    variable, default, file = _PLACES[host]
+    return os.path.normpath(os.path.join(os.environ.get(variable) or os.path.expanduser(f"~/{default}"), file))
+
+
+def are_ours(host: str) -> bool:
+    try:
+        with open(path(host), "rb") as file:
+            return b"mdmem-hook" in file.read()
+    except (KeyError, OSError):
+        return False
