@@ -1,69 +1,31 @@
-"""Runs a host against a scripted model. Start it inside a network namespace that has only loopback.
-
-Reads a play from standard input: `commands` to run in turn, their `environment`, and the model's `replies`.
-Prints each command's output and every request that the model received.
-"""
+"""Runs a host beside the scripted model, with a cleared environment, in a network that has only loopback."""
 
 import fcntl
 import json
+import os
 import socket
 import struct
 import subprocess
 import sys
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
-PORT = 8765  # The namespace is ours alone.
-URL = f"http://127.0.0.1:{PORT}"
-SUMMARY = "<summary>Work is under way.</summary>"
+from tests.hosts.model import Model
 
 
-def is_summary_request(request):
-    return "detailed summary" in json.dumps(request["messages"][-1])
-
-
-def anthropic_events(reply, number):
-    """A reply is {"text": ...} or {"tool": ..., "input": ...}, with an optional count of "tokens" used."""
-    if "tool" in reply:
-        block = {"type": "tool_use", "id": f"toolu_{number}", "name": reply["tool"], "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(reply["input"])}
-    else:
-        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply["text"]}
-    usage = {"input_tokens": reply.get("tokens", 100), "output_tokens": 5}
-    message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": "mock", "content": []}
-    stop = "tool_use" if "tool" in reply else "end_turn"
-    return [
-        {"type": "message_start", "message": {**message, "usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
-        {"type": "message_stop"},
-    ]
-
-
-def model(replies, requests):
-    class Model(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if self.path.partition("?")[0] != "/v1/messages":
-                self.send_error(404)
-                return
-            if not request.get("tools"):
-                reply = {"text": "A title"}
-            else:
-                requests.append(request)
-                reply = {"text": SUMMARY} if is_summary_request(request) else next(replies, {"text": "Done."})
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.end_headers()
-            for event in anthropic_events(reply, len(requests)):
-                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
-
-        def log_message(self, *arguments):
-            pass
-
-    return ThreadingHTTPServer(("127.0.0.1", PORT), Model)
+def perform(commands, replies, environment, folder):
+    """Runs the commands in turn. Gives their outputs and the model's exchanges."""
+    play = {"commands": commands, "replies": replies, "environment": environment, "folder": str(folder)}
+    isolated = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    done = subprocess.run(
+        [*isolated, sys.executable, "-m", "tests.hosts.stage"],
+        cwd=Path(__file__).parents[2],
+        input=json.dumps(play),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
 
 
 def raise_loopback():
@@ -73,18 +35,25 @@ def raise_loopback():
 
 
 def main():
-    play, requests, outputs = json.load(sys.stdin), [], []
-    raise_loopback()
+    play, outputs = json.load(sys.stdin), []
     with open("/proc/net/route") as routes:
         assert len(routes.readlines()) <= 1, "not an isolated network"
-    threading.Thread(target=model(iter(play["replies"]), requests).serve_forever, daemon=True).start()
+    raise_loopback()
+    model = Model(play["replies"])
+    threading.Thread(target=model.serve_forever, daemon=True).start()
     for command in play["commands"]:
         done = subprocess.run(
-            command, env=play["environment"], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=180
+            command,
+            cwd=play["folder"],
+            env=play["environment"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=300,
         )
         assert done.returncode == 0, done.stdout + done.stderr
         outputs.append(done.stdout)
-    json.dump({"requests": requests, "outputs": outputs}, sys.stdout)
+    json.dump({"exchanges": model.exchanges, "outputs": outputs}, sys.stdout)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,70 @@
+"""What only some of the real hosts can do, or need."""
+
+import pytest
+
+from tests.hosts.conversation import notes, text_of
+from tests.hosts.drivers import ClaudeCode, OpenCode
+from tests.support import cli_json
+
+pytestmark = pytest.mark.hosts
+
+ROUNDING, LEAK = "Invoices round per line.", "The leak is in the pool."
+
+
+def only(*hosts):
+    return pytest.mark.parametrize("host", hosts, indirect=True)
+
+
+@only(ClaudeCode, OpenCode)
+def test_subagent_is_briefed_and_shares_its_parents_session(host, memories):
+    memories.store("Rounding", ROUNDING)
+    host.install()
+
+    talk = host.converse(["Hello."], [host.delegate("A subagent's task."), host.store("Lead", LEAK, "session")])
+
+    assert "Hello." not in talk.requests[1].text
+    assert ROUNDING in notes(talk.requests[1].text)
+    assert memories.get("lead").session == talk.session
+
+
+@only(ClaudeCode, OpenCode)
+def test_summariser_is_told_the_session_memories(host):
+    host.install()
+    replies = [
+        {"text": "Hello to you."},
+        host.store("Lead", LEAK, "session"),
+        {**host.memory("check"), "tokens": host.full_context},
+    ]
+
+    talk = host.converse(["Remember this.", "Go on."], replies)
+
+    [summary] = talk.summaries
+    assert LEAK in notes(text_of(summary.body["messages"][-1]))
+    assert "Remember this." not in talk.after_compaction[0].text
+
+
+@only(ClaudeCode)
+def test_claude_code_has_the_tools_and_the_skill_and_cannot_write_globally_unasked(host, global_folder):
+    host.install()
+
+    talk = host.converse(["Remember."], [store := host.store("Tabs", "Always.", "global")])
+
+    assert sum(tool["name"].startswith("mcp__mdmem__") for tool in talk.requests[0].body["tools"]) == 8
+    assert "Use the project's persistent memory" in talk.requests[0].text
+    assert "mdmem approve" in talk.result_of(store)
+    assert len(cli_json("approve")["pending"]) == 1
+    assert not (global_folder / "tabs.md").exists()
+
+
+@only(OpenCode)
+def test_opencode_sends_one_system_message_that_never_changes(host, memories):
+    memories.store("Rounding", ROUNDING)
+    host.install()
+
+    talk = host.converse(["Hello."], [host.store("Lead", LEAK, "project"), host.shell("echo hello")])
+
+    systems = [[each for each in request.body["messages"] if each["role"] == "system"] for request in talk.requests]
+    [first] = systems[0]
+    assert text_of(first).count(ROUNDING) == 1
+    assert systems == [[first]] * 3
+    assert memories.get("lead").content.strip() == LEAK
