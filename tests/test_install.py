@@ -20,7 +20,7 @@ def test_install_twice_then_uninstall_restores_the_original(home, settings):
     write(settings, THEIRS)
     assert len(cli_json("install", "claude-code", "--allow-tools")["hosts"][0]["changed"]) == 3
     assert cli_json("install", "claude-code", "--allow-tools")["hosts"][0]["changed"] == []
-    assert commands(settings, "SessionStart") == ["echo é", f"{SCRIPTS / 'mdmem-hook'} claude-code"]
+    assert commands(settings, "SessionStart") == ["echo é", f"{SCRIPTS / 'mdmem-hook'} claude-code || exit 0"]
     assert len(json.loads(settings.read_text())["permissions"]["allow"]) == 8
     server = json.loads((home / ".claude.json").read_text())["mcpServers"]["mdmem"]
     assert (server["command"], server["args"]) == (str(SCRIPTS / "mdmem"), ["serve"])
@@ -64,4 +64,4 @@ def test_edited_skill_stays_and_permissions_can_be_withdrawn(home, settings):
     assert "permissions" not in json.loads(settings.read_text())
     cli("uninstall", "claude-code")
     assert skill.read_text() == "Mine."
-    assert list((home / ".local/state/mdmem/originals").iterdir()) == []
+    assert not any(path.read_bytes() for path in (home / ".local/state/mdmem/originals").iterdir())

@@ -1,12 +1,18 @@
 """Commands that connect mdmem to an agent host."""
 
+from dataclasses import replace
+
 import click
 
 from mdmem.cli import options
-from mdmem.cli.output import report
+from mdmem.cli.output import report, warn
+from mdmem.errors import Refused
 from mdmem.folders import find_root
+from mdmem.hosts.install import HOSTS, changing
+from mdmem.hosts.install.level import Level
 
-_host = click.argument("host", type=options.choice("claude-code"))
+_host = click.argument("host", type=options.choice(*HOSTS), required=False, metavar="[HOST]")
+_shared = click.option("--shared", is_flag=True, help="In the repository, for the whole team. [default: for you]")
 _dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 
 
@@ -23,47 +29,69 @@ def serve(context: click.Context, /, project: str | None, session: str | None) -
     serve_stdio(project, options.given(context, "session"))
 
 
-@click.command(epilog="Example: mdmem install claude-code --allow-tools")
+@click.command(
+    help=f"Connect a host, or all that are found.\n\nIt gets the server, hooks and skill. Hosts: {', '.join(HOSTS)}.",
+    epilog="Example: mdmem install claude-code --allow-tools",
+)
 @_host
+@_shared
 @click.option(
     "--allow-tools/--no-allow-tools",
     default=None,
     help="Let the agent use the eight tools without asking each time. [default: ask, at a terminal]",
 )
 @_dry_run
+@options.project
 @options.as_json
-def install(host: str, allow_tools: bool | None, dry_run: bool, as_json: bool) -> None:
-    """Connect a host: the server, the hooks and the skill."""
-    from mdmem.hosts import claude_code_setup, setup
-
-    if allow_tools is None and options.at_terminal() and not (dry_run or as_json):
-        allow_tools = click.confirm("Let Claude Code use mdmem's eight tools without asking each time?", True)
-    rewrites = claude_code_setup.installing(allow_tools=allow_tools)
-    changed = setup.apply(rewrites, dry_run=dry_run)
-    notes = [rewrite.note for rewrite in rewrites if rewrite.note]
-    if changed and not dry_run:
-        notes.append("Start a new Claude Code session to use it.")
-    if changed and allow_tools is None:
-        notes.append("Permissions were left as they are; --allow-tools lets it use the eight tools without asking.")
-    _report(host, [str(path) for path in changed], notes, dry_run, as_json)
+def install(
+    host: str | None, shared: bool, allow_tools: bool | None, dry_run: bool, project: str | None, as_json: bool
+) -> None:
+    if shared and allow_tools is not None:
+        raise click.UsageError("Permissions are each person's own choice, so --shared never changes them.")
+    level = _level(shared, project)
+    hosts = changing.choose(host, level, only_present=True)
+    asking = ", ".join(each.title for each in hosts if each.can_allow_tools)
+    if asking and allow_tools is None and options.at_terminal() and not (shared or dry_run or as_json):
+        allow_tools = click.confirm(f"Let {asking} use mdmem's eight tools without asking each time?", True)
+    _report(changing.install(hosts, replace(level, allow_tools=allow_tools), dry_run=dry_run), dry_run, as_json)
 
 
-@click.command(epilog="Example: mdmem uninstall claude-code")
+@click.command(epilog="Example: mdmem uninstall codex --shared")
 @_host
+@_shared
 @_dry_run
+@options.project
 @options.as_json
-def uninstall(host: str, dry_run: bool, as_json: bool) -> None:
-    """Remove what install added. Memories stay."""
-    from mdmem.hosts import claude_code_setup, setup
-
-    rewrites = claude_code_setup.uninstalling()
-    changed = setup.apply(rewrites, dry_run=dry_run)
-    if not dry_run:
-        setup.forget(rewrites)
-    _report(host, [str(path) for path in changed], [each.note for each in rewrites if each.note], dry_run, as_json)
+def uninstall(host: str | None, shared: bool, dry_run: bool, project: str | None, as_json: bool) -> None:
+    """Remove what install added, from a host or from all. Memories stay."""
+    level = _level(shared, project)
+    outcomes = changing.uninstall(changing.choose(host, level, only_present=False), level, dry_run=dry_run)
+    _report([each for each in outcomes if host or each.changed or each.notes or each.error], dry_run, as_json)
 
 
-def _report(host: str, changed: list[str], notes: list[str], dry_run: bool, as_json: bool) -> None:
-    lines = [f"{'Would change' if dry_run else 'Changed'} {path}" for path in changed] or ["Nothing to change."]
-    result = {"hosts": [{"host": host, "changed": changed, "notes": notes}], "dry_run": dry_run}
-    report(result, as_json, lambda _: "\n".join([*lines, *notes]))
+def _level(shared: bool, project: str | None) -> Level:
+    if not shared:
+        if project:
+            raise click.UsageError("--project names the repository for --shared. Add --shared, or leave it out.")
+        return Level()
+    if root := find_root(options.given(click.get_current_context(), "project")):
+        return Level(root)
+    raise Refused("--shared needs a project. Run this inside one, or pass --project.")
+
+
+def _report(outcomes: list[changing.Outcome], dry_run: bool, as_json: bool) -> None:
+    lines, hosts = [], []
+    for each in outcomes:
+        error = {"code": each.error.code, "message": str(each.error)} if each.error else None
+        hosts.append({"host": each.host, "changed": list(map(str, each.changed)), "notes": each.notes, "error": error})
+        if not error:
+            said = [f"{'Would change' if dry_run else 'Changed'} {path}" for path in each.changed]
+            lines += [f"{each.host}:", *(f"  {line}" for line in [*(said or ["Nothing to change."]), *each.notes])]
+    errors = [host["error"] for host in hosts if host["error"]]
+    result = {"hosts": hosts, "dry_run": dry_run, **({"error": errors[0]} if errors else {})}
+    report(result, as_json, lambda _: "\n".join(lines) if outcomes else "Nothing to change.")
+    for each in outcomes:
+        if each.error:
+            warn(f"Error: {each.error}")
+    if errors:
+        raise click.exceptions.Exit(1)
