@@ -1,45 +1,44 @@
 """Where things live: the user's private folders and the project's root."""
 
-import hashlib
 import os
 from pathlib import Path
 
-import platformdirs
-
+from mdmem import places
 from mdmem.errors import InvalidInput
+from mdmem.places import STORE, digest
 
-STORE = ".openmemory"
+__all__ = [
+    "STORE",
+    "cache_folder",
+    "config_folder",
+    "digest",
+    "find_root",
+    "make_private",
+    "state_folder",
+    "xdg_data_home",
+]
 
 
 def cache_folder() -> Path:
-    return platformdirs.user_cache_path("mdmem", appauthor=False)
+    return Path(places.ours("cache"))
 
 
 def state_folder() -> Path:
-    return platformdirs.user_state_path("mdmem", appauthor=False)
+    return Path(places.ours("state"))
 
 
 def config_folder() -> Path:
-    return platformdirs.user_config_path("mdmem", appauthor=False)
+    return Path(places.ours("config"))
 
 
 def xdg_data_home() -> Path:
     """The OpenMemory plugin uses this folder on every platform, so platformdirs would miss its stores."""
-    named = Path(os.environ.get("XDG_DATA_HOME", ""))
-    return named if named.is_absolute() else Path.home() / ".local" / "share"
+    return Path(places.xdg_home("data"))
 
 
 def make_private(folder: Path) -> Path:
-    """Create a folder and its missing parents, all for this user alone."""
-    if not folder.is_dir():
-        make_private(folder.parent)
-        folder.mkdir(mode=0o700, exist_ok=True)
+    places.make_private(str(folder))
     return folder
-
-
-def digest(*parts: object) -> str:
-    """A short, stable file name for whatever the parts identify."""
-    return hashlib.sha256(os.fsencode("\0".join(map(str, parts)))).hexdigest()[:16]
 
 
 def find_root(project: str | os.PathLike[str] | None = None, *, start: Path | None = None) -> Path | None:
@@ -47,15 +46,8 @@ def find_root(project: str | os.PathLike[str] | None = None, *, start: Path | No
 
     `project` and MDMEM_PROJECT are taken as they are; `start` (by default the working folder) is walked up from.
     """
-    if named := project or os.environ.get("MDMEM_PROJECT"):
-        if not isinstance(named, str | os.PathLike) or not os.path.isdir(os.path.expanduser(named)):
-            raise InvalidInput(f"The project {named} is not a folder. Check --project or MDMEM_PROJECT.")
-        root = Path(named).expanduser().resolve()
-    else:
-        start = (start or Path.cwd()).resolve()
-        root = next(filter(_is_root, (start, *start.parents)), start)
-    return None if root in (Path.home().resolve(), root.parent) else root
-
-
-def _is_root(folder: Path) -> bool:
-    return os.path.isdir(folder / STORE / "project") or os.path.exists(folder / ".git")
+    named = project or os.environ.get("MDMEM_PROJECT")
+    if named and not (isinstance(named, str | os.PathLike) and os.path.isdir(os.path.expanduser(named))):
+        raise InvalidInput(f"The project {named} is not a folder. Check --project or MDMEM_PROJECT.")
+    root = places.root(os.fspath(named) if named else None, str(start or "."))
+    return Path(root) if root else None

@@ -50,6 +50,7 @@ class Record(NamedTuple):
     fields: Mapping[str, Any] = {}
     flaws: tuple[tuple[int | None, str], ...] = ()  # line, detail
     confidence: float | None = None
+    named_files: str = ""  # For a memory with no anchors: the words of its text that look like paths, a line each.
     readable: bool = True
     body_start: int = 0  # In characters, so that the text can be had without parsing the file again.
 

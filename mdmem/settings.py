@@ -30,10 +30,15 @@ class Settings:
     max_inject_tokens: int = 2000
     session_keep_days: int = 7
     global_writes: str = "ask"
+    recall_count: int = 3
+    recall_threshold: float | None = None
     embedding_model: str | None = None
     embedding_endpoint: str | None = None
     origins: dict[str, str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+
+    def rows(self) -> list[dict[str, object]]:
+        return [{"key": key, "value": getattr(self, key), "source": self.origins.get(key, "default")} for key in KEYS]
 
     @property
     def damage(self) -> Problem | None:
@@ -54,6 +59,12 @@ def _whole_number(least: int) -> Callable[[object], int]:
         return int(text)
 
     return convert
+
+
+def _share(value: object) -> float:
+    if not re.fullmatch(r"0?\.\d+|[01](?:\.0*)?", text := str(value).strip()):
+        raise ValueError("a number from 0 to 1")
+    return float(text)
 
 
 def _consent(value: object) -> str:
@@ -77,6 +88,8 @@ KEYS: dict[str, Callable[[object], Any]] = {
     "max_inject_tokens": _whole_number(0),
     "session_keep_days": _whole_number(1),
     "global_writes": _consent,
+    "recall_count": _whole_number(0),
+    "recall_threshold": _share,
     "embedding_model": _matching(r"\S.*", "a model's name or folder"),
     "embedding_endpoint": _matching(r"https?://[^\s/@]+(?:/\S*)?", "an http or https address, without a password"),
 }

@@ -11,7 +11,7 @@ from tests.support import Repo
 def home(tmp_path, monkeypatch):
     """Every test gets a home of its own, and none of the developer's settings."""
     for name in list(os.environ):
-        if name.startswith(("XDG_", "GIT_", "MDMEM_", "CLAUDE", "ANTHROPIC")) or name in ("EDITOR", "VISUAL"):
+        if name.startswith(("XDG_", "GIT_", "MDMEM_", "CLAUDE", "ANTHROPIC", "CODEX_", "GEMINI_", "OPENCODE")) or name in ("EDITOR", "VISUAL"):
             monkeypatch.delenv(name)
     home = tmp_path.resolve() / "home"
     home.mkdir()

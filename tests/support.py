@@ -120,3 +120,25 @@ def wait_until(condition, seconds=30):
     while not condition():
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.01)
+
+
+class Agent:
+    """One session of a host, in mdmem's own form of events."""
+
+    def __init__(self, folder, session="s1", **always):
+        self.always = {"cwd": str(folder), "session": session, **always}
+
+    def send(self, event, **fields):
+        return json.loads(hook({"event": event, **self.always, **fields}, host="generic") or "{}")
+
+    def start(self, source="startup"):
+        return self.send("start", source=source).get("context", "")
+
+    def prompt(self, text):
+        return self.send("prompt", prompt=text).get("context", "")
+
+    def denial(self, tool, **arguments):
+        return self.send("before_tool", tool=tool, input=arguments).get("deny", "")
+
+    def after(self, tool, **arguments):
+        return self.send("after_tool", tool=tool, input=arguments).get("context", "")

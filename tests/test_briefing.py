@@ -130,7 +130,7 @@ def test_empty_store_injects_and_creates_nothing(repo):
     assert not (repo.root / ".openmemory").exists()
 
 
-@pytest.mark.parametrize("payload", ["", "not json", "[]", '{"hook_event_name": "SessionStart", "session_id": "../x"}'])
+@pytest.mark.parametrize("payload", ["", "not json", "[]"])
 def test_failing_hook_logs_and_exits_zero(home, payload):
     assert hook(payload) == ""
     assert "Traceback" in (home / ".local/state/mdmem/hooks.log").read_text()

@@ -280,7 +280,7 @@ async def test_large_store_with_no_index_lists_tools_first_and_searches_complete
         repo.note(f"n{number}", f"common word{number}")
     async with process() as client:
         assert len((await client.list_tools()).tools) == 8
-        assert not (home / ".cache/mdmem").exists()
+        assert not list(home.glob(".cache/mdmem/*/index"))
         assert "of 10000." in await call(client, "search", query="common")
 
 

@@ -22,6 +22,8 @@ def test_config_shows_each_value_and_its_source(repo, global_folder):
         "max_inject_tokens": (2000, "default"),
         "session_keep_days": (7, "default"),
         "global_writes": ("ask", "default"),
+        "recall_count": (3, "default"),
+        "recall_threshold": (None, "default"),
         "embedding_model": (None, "default"),
         "embedding_endpoint": (None, "default"),
     }

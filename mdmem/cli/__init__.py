@@ -24,6 +24,8 @@ _MODULES = {
     "embed": "embed",
     "settings": "config",
     "hosts": "serve install uninstall",
+    "trust": "trust",
+    "insight": "why doctor",
     "demo": "demo",
 }
 COMMANDS = {name: module for module, names in _MODULES.items() for name in names.split()}
@@ -64,7 +66,7 @@ class Commands(click.Group):
 def main(project: str | None, session: str | None) -> None:
     """Memory for coding agents: Markdown files, checked against git.
 
-    Start with `mdmem demo`, then connect a host with `mdmem install claude-code`.
+    Start with `mdmem demo`, then connect your agent with `mdmem install`.
     """
     # Start-up makes hundreds of thousands of objects and no garbage; and NumPy's threads would only sit idle.
     gc.set_threshold(50_000)

@@ -39,10 +39,7 @@ def config(
     changing = key is not None and (unset or value is not None)
     written = configuring.set_value(key, value, root, shared=shared) if key and changing else None
     current = settings.load(root)
-    rows = [
-        {"key": name, "value": getattr(current, name), "source": current.origins.get(name, "default")}
-        for name in ([settings.known(key)] if key else settings.KEYS)
-    ]
+    rows = [row for row in current.rows() if not key or row["key"] == settings.known(key)]
     if as_json:
         print_json({"settings": rows, "problems": current.problems})
     else:

@@ -1,31 +1,64 @@
-"""Claude Code's hook events."""
+"""Claude Code's hook events, whose shape Codex and VS Code share."""
 
-import json
 import os
+import re
 from typing import Any
 
+from mdmem.hosts import dispatch, events
+
 TOOL_PREFIX = "mcp__mdmem__"
+_KINDS = {
+    "SessionStart": "start",
+    "SubagentStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before_tool",
+    "PostToolUse": "after_tool",
+    "PostToolUseFailure": "after_tool",
+    "PreCompact": "before_compaction",
+    "Stop": "answer",
+    "SessionEnd": "end",
+}
 
 
-def answer(event: dict[str, Any]) -> str:
-    name, session = event.get("hook_event_name"), event.get("session_id")
-    if name == "PreToolUse":
-        if not (session and str(event.get("tool_name")).startswith(TOOL_PREFIX)):
-            return ""
-        # The server cannot know the session: its environment still names the one from before a /clear.
-        return _output(name, updatedInput={**event["tool_input"], "session": session})
-    if name not in ("SessionStart", "SubagentStart", "PreCompact"):
+def answer(host: str, payload: dict[str, Any]) -> dict[str, Any] | str:
+    name = str(payload.get("hook_event_name"))
+    kind, is_claude = _KINDS.get(name), host == "claude-code"
+    if kind is None or (kind == "before_compaction" and not is_claude):
         return ""
+    output, exit_code = _outcome(host, payload) if kind == "after_tool" else ("", None)
+    event = events.event(
+        host,
+        kind,
+        cwd=payload.get("cwd"),
+        # The event's `cwd` follows the agent's `cd`, but the server stays with the folder where the host started.
+        project=is_claude and os.environ.get("CLAUDE_PROJECT_DIR"),
+        session=payload.get("session_id"),
+        agent=payload.get("agent_id"),
+        source=payload.get("source"),
+        text=payload.get("prompt") or payload.get("last_assistant_message") or output,
+        tool=payload.get("tool_name"),
+        arguments=payload.get("tool_input"),
+        exit_code=exit_code,
+        warns=kind == "before_tool",
+    )
+    said = dispatch.answer(event)
+    if kind == "before_compaction":
+        return said.context  # Plain text: JSON context is an error at this event.
+    fields: dict[str, Any] = {"additionalContext": said.context} if said.context else {}
+    if said.deny:
+        fields = {"permissionDecision": "deny", "permissionDecisionReason": said.deny}
+    elif said.arguments and host != "codex":
+        fields = {"updatedInput": said.arguments}
+    elif said.arguments and event.arguments.get("session") not in (None, "", event.session):
+        # Codex tells the server the session itself, and rewrites only a call that the hook also allows.
+        fields = {"permissionDecision": "allow", "updatedInput": said.arguments}
+    return {"hookSpecificOutput": {"hookEventName": name, **fields}} if fields else ""
 
-    from mdmem.hosts import injector
 
-    # The event's `cwd` follows the agent's `cd`, but the server stays with the folder where the host started.
-    access = injector.open_session(os.environ.get("CLAUDE_PROJECT_DIR") or event.get("cwd"), session)
-    if name == "PreCompact":
-        return injector.for_summariser(access)  # Plain text: JSON context is an error at this event.
-    text = injector.at_start(access) if name == "SessionStart" else injector.for_subagent(access)
-    return text and _output(name, additionalContext=text)
-
-
-def _output(event: str, **fields: object) -> str:
-    return json.dumps({"hookSpecificOutput": {"hookEventName": event, **fields}})
+def _outcome(host: str, payload: dict[str, Any]) -> tuple[str, int | None]:
+    """Only Claude Code says whether a command failed."""
+    if "error" in payload:
+        found = re.match(r"Exit code (\d+)\s*", error := str(payload["error"]))
+        return (error[found.end() :], int(found[1])) if found else (error, 1)
+    response = payload.get("tool_response")
+    return response if isinstance(response, str) else "", 0 if host == "claude-code" else None

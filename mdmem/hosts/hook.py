@@ -1,40 +1,59 @@
 """`mdmem-hook HOST`: one event on stdin, the host's answer on stdout.
 
-It runs before tool calls, so it imports next to nothing until an event needs more. It always exits 0,
+It runs around every tool call, so it imports next to nothing until an event needs more. It always exits 0,
 because hosts take other codes as an order to block the session.
 """
 
+import _thread
 import json
+import os
 import sys
-from importlib import import_module
+import time
+from contextlib import suppress
 
-_HOSTS = {"claude-code": "mdmem.hosts.claude_code"}
-_MAX_LOG_BYTES = 256 * 1024
+from mdmem.hosts import pulse, user_hooks
+
+HOSTS = {
+    "claude-code": "claude_code",
+    "codex": "claude_code",
+    "vscode": "claude_code",
+    "gemini": "gemini",
+    "cursor": "cursor",
+    "opencode": "generic",
+    "generic": "generic",
+}
+_SECONDS = 25  # Within the 30 that the installer asks of the hosts, so that a time-out is logged.
 
 
 def main() -> None:
     try:
-        if len(sys.argv) != 2 or sys.argv[1] not in _HOSTS:
-            print(f"Usage: mdmem-hook {{{','.join(_HOSTS)}}} < event.json", file=sys.stderr)
-            return
-        answer = import_module(_HOSTS[sys.argv[1]]).answer(json.loads(sys.stdin.buffer.read()))
-        if answer:
-            sys.stdout.buffer.write(answer.encode())
-            sys.stdout.buffer.flush()
-    except Exception as error:  # noqa: BLE001  (A failing hook must not break the session.)
-        _log(error)
+        host, *flags = sys.argv[1:] or [""]
+        if host not in HOSTS or flags not in ([], ["--shared"]):
+            print(f"Usage: mdmem-hook {{{','.join(HOSTS)}}} [--shared] < event.json", file=sys.stderr, flush=True)
+        else:
+            _thread.start_new_thread(_give_up, (float(os.environ.get("MDMEM_HOOK_SECONDS") or _SECONDS),))
+            _answer(host, sys.stdin.buffer.read(), is_shared=bool(flags))
+    except BaseException as error:  # noqa: BLE001  (A failing hook must not break the session.)
+        pulse.failed(error)
+    finally:
+        os._exit(0)  # Also spares the interpreter's tidying up, and its own exit code for a closed pipe.
 
 
-def _log(error: Exception) -> None:
-    import traceback
-    from contextlib import suppress
-    from datetime import datetime
+def _answer(host: str, data: bytes, *, is_shared: bool) -> None:
+    if os.environ.get("MDMEM_HOOKS") == "off" or (is_shared and user_hooks.are_ours(host)):
+        return
+    payload = json.loads(data.decode("utf-8-sig", "replace"))
+    if not isinstance(payload, dict):
+        raise TypeError("the event is not a JSON object")
+    adaptor = __import__(f"mdmem.hosts.{HOSTS[host]}", fromlist=["answer"])
+    if output := adaptor.answer(host, payload):
+        sys.stdout.buffer.write((output if isinstance(output, str) else json.dumps(output)).encode(errors="replace"))
+        sys.stdout.buffer.flush()
+    with suppress(OSError):
+        pulse.fired(host)
 
-    from mdmem.folders import make_private, state_folder
 
-    with suppress(OSError, RuntimeError):
-        print(f"mdmem-hook: {error!r}"[:500], file=sys.stderr)
-        path = make_private(state_folder()) / "hooks.log"
-        full = path.exists() and path.stat().st_size > _MAX_LOG_BYTES
-        with path.open("w" if full else "a", encoding="utf-8", errors="backslashreplace") as log:
-            log.write(f"{datetime.now().isoformat(timespec='seconds')} {''.join(traceback.format_exception(error))}")
+def _give_up(seconds: float) -> None:
+    time.sleep(seconds)
+    pulse.failed(TimeoutError(f"no answer within {seconds:g} s"))
+    os._exit(0)

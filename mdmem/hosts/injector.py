@@ -1,33 +1,49 @@
-"""What hooks put into a model's context, whichever the host."""
+"""The answers for which a hook needs the store itself. It runs in the project's server if there is one."""
 
+import gc
+import os
 from pathlib import Path
+from typing import Any
 
-from mdmem.folders import find_root
-from mdmem.operations import briefing
+from mdmem.hosts import cueing
+from mdmem.operations import briefing, recall
 from mdmem.operations.access import Access, Caller
-from mdmem.operations.memories import memories_for
+from mdmem.operations.fence import HOST_CAP
 from mdmem.operations.workspace import Workspace
-from mdmem.store import slugs
+from mdmem.store import cache, slugs
 
 _KEEP = "Keep these discoveries of this session in the summary, with their slugs:\n"
 
 
-def open_session(folder: str | None, session: object) -> Access:
-    caller = Caller(session=slugs.session_id(session) if session else None, source="agent")
-    return Access(Workspace(find_root(start=Path(folder) if folder else None)), caller)
+def workspace_at(root: str | None) -> Workspace:
+    """For a hook's own short-lived process."""
+    gc.disable()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    return Workspace(Path(root) if root else None)
 
 
-def at_start(access: Access) -> str:
-    """Also after a resume, a clear or a compaction."""
-    access.workspace.start_session(access.caller.session)
-    return memories_for(access).brief()
-
-
-def for_subagent(access: Access) -> str:
-    return memories_for(access).brief()
-
-
-def for_summariser(access: Access) -> str:
-    with access.workspace.current():
-        notes = briefing.build(access, [briefing.SESSION], cap=briefing.HOST_CAP - len(_KEEP))
-    return notes and _KEEP + notes
+def reply(workspace: Workspace, request: dict[str, Any]) -> Any:
+    """Requests and replies are JSON values."""
+    access = Access(workspace, Caller(session=slugs.session_id(request["session"]), source="agent"))
+    question, started = request["question"], cache.now()
+    if question == "briefing":
+        workspace.start_session(access.caller.session)
+    with workspace.current(thorough=question in ("briefing", "cues")):
+        match question:
+            case "cues":
+                return cueing.rebuild(workspace, started)
+            case "briefing":
+                cueing.rebuild(workspace, started)
+                text, refs = briefing.compose(access)
+                return {"text": text, "refs": refs}
+            case "summary":
+                notes = briefing.build(access, [briefing.SESSION], cap=HOST_CAP - len(_KEEP))
+                return {"text": notes and _KEEP + notes}
+            case "prompt":
+                cueing.catch_up(workspace, started)
+                found = recall.for_prompt(access, request["prompt"])
+                return {"searched": found is not None, "notes": found or []}
+            case "files":
+                touches = [recall.Touch(*touch) for touch in request["touches"]]
+                return {"notes": recall.for_files(access, touches, set(request["marks"]))}
+    raise ValueError(f"no such question: {question!r}")

@@ -1,6 +1,6 @@
 """A workspace as one caller sees it: which memories are visible, and under which names."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -39,6 +39,11 @@ class Access:
         if scope not in (None, record.scope):
             return False
         return record.scope != "session" or self.caller.session in (None, record.session)
+
+    def in_force(self, records: Iterable[Record]) -> list[Record]:
+        """Those that may be put before an agent unasked."""
+        today = date.today().isoformat()
+        return [r for r in records if self.sees(r) and r.status != "archived" and not r.expired(today)]
 
     def name(self, record: Record) -> str:
         """Within a session, its memories' slugs lose the session id."""

@@ -12,6 +12,7 @@ from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.survey import Survey
 from mdmem.freshness.verdicts import Verdict
 from mdmem.model import MAX_MEMORY_BYTES, Checked, CheckedPassage, CheckReport, Problem, Record
+from mdmem.operations import rules
 from mdmem.operations.access import Access
 from mdmem.store import reading
 from mdmem.text import BOM, decode, one_line
@@ -38,6 +39,9 @@ def memories(access: Access, scope: str | None, named: Record | None, against: A
         records = [record for record in access.visible(scope) if record.status != "archived"]
         records.sort(key=lambda record: (record.slug, record.scope))
         problems = access.problems(scope) + workspace.settings.problems
+        problems += [
+            problem for record, problem in rules.faults(access) if record.readable and access.sees(record, scope)
+        ]
     if against == Against():
         judged = list(zip(records, workspace.judge.verdicts(records), strict=True))
     elif scope not in (None, "project"):

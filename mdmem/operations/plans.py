@@ -8,6 +8,7 @@ from typing import Any
 
 from mdmem.errors import Conflict, InvalidInput, Refused, Unreadable
 from mdmem.model import FORMAT, SCOPES, Record
+from mdmem.operations import rules
 from mdmem.operations.access import Access
 from mdmem.operations.arguments import NewText
 from mdmem.store import reading, slugs
@@ -27,6 +28,7 @@ class Plan:
     memory: Loaded  # As it will be; after a deletion, as it was.
     files: tuple[FileChange, ...] = ()
     notes: list[str] = field(default_factory=list)
+    vouched: bool = False  # If it is a rule, it is the user's own: see `rules.vouches`.
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,9 @@ def store(
     }
     new_slug = access.stored_slug(scope, slugs.for_new_file(name))
     new, notes = _anchored(access, _rewritten(access, scope, new_slug, Document().with_content(content), fields), None)
-    return Plan("stored", new, (FileChange(scope, new_slug, None, new.data),), notes)
+    return Plan(
+        "stored", new, (FileChange(scope, new_slug, None, new.data),), notes + rules.advice(new.record), vouched=True
+    )
 
 
 def update(access: Access, record: Record, edit: Edit) -> Plan:
@@ -103,14 +107,16 @@ def update(access: Access, record: Record, edit: Edit) -> Plan:
         notes += anchor_notes
     if edit.confirm and new.record.expired(date.today().isoformat()):
         notes.append("It stays expired until `expires` is changed or cleared.")
+    notes += rules.advice(new.record)
+    vouched = rules.vouches(access, old, new)
     destroys = edit.overwrite or retitled or old.document.content not in new.document.content
     if scope != record.scope:
         removal = FileChange(record.scope, record.slug, old.data, None, destroys)
         notes.append(f"Moved from {access.ref(record)}.")
-        return Plan("updated", new, (FileChange(scope, slug, None, new.data), removal), notes)
+        return Plan("updated", new, (FileChange(scope, slug, None, new.data), removal), notes, vouched)
     if new.data == old.data:
         return Plan("unchanged", old, notes=notes)
-    return Plan("updated", new, (FileChange(scope, slug, old.data, new.data, destroys),), notes)
+    return Plan("updated", new, (FileChange(scope, slug, old.data, new.data, destroys),), notes, vouched)
 
 
 def hand_edited(access: Access, old: Loaded, new: Loaded) -> Loaded:
@@ -126,7 +132,7 @@ def delete(access: Access, record: Record, mode: str) -> Plan:
     if mode == "archive":
         plan = update(access, record, Edit({"status": "archived"}))
         note = "It is hidden, not gone: set its status to active to bring it back."
-        return Plan("archived", plan.memory, plan.files, [note]) if plan.files else plan
+        return Plan("archived", plan.memory, plan.files, [note], plan.vouched) if plan.files else plan
     old = writable(access, record)
     notes = [f"`mdmem restore {record.ref}` brings it back for seven days."]
     if linking := [access.ref(other) for other in access.visible() if _links_to(access, other, record)]:

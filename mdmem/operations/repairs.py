@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mdmem.errors import Conflict, InvalidInput, NotFound, Unreadable, did_you_mean, storage_errors
 from mdmem.model import Written
-from mdmem.operations import plans
+from mdmem.operations import plans, rules
 from mdmem.operations.access import Access
 from mdmem.operations.arguments import NewText
 from mdmem.operations.plans import Plan
@@ -54,7 +54,8 @@ def save_edit(access: Access, old: Loaded, data: bytes) -> Written:
         raise InvalidInput("The header holds a secret. Remove it, or edit with --no-mask.")
     saved = plans.hand_edited(access, old, saved)
     change = FileChange(scope, slug, old.data, saved.data, destroys=True)
-    plan = Plan("updated", saved, (change,)) if saved.data != old.data else Plan("unchanged", old)
+    plan = Plan("updated", saved, (change,), vouched=rules.vouches(access, old, saved))
+    plan = plan if saved.data != old.data else Plan("unchanged", old)
     return write(access, lambda: plan, new.notes)
 
 

@@ -21,6 +21,7 @@ from mdmem.search.ranking import Ranked
 from mdmem.search.semantic.models import Unavailable
 from mdmem.text import count, one_line
 
+KEYWORDS_ONLY = "Searched by keywords only"
 _BROKEN_WEIGHT = 0.6  # Below its fresh equals, but still found, so that it gets repaired.
 _EMBEDDING_SECONDS = 1.0  # What a search may spend on memories that have no vectors yet.
 _FILTERS_KEPT = 16
@@ -76,10 +77,10 @@ def _similarity(access: Access, corpus: Corpus, text: str) -> tuple[Floats | Non
         meanings.fill(meanings.missing(filter(None, corpus.records)), _EMBEDDING_SECONDS, hurried=True)
         similarity = meanings.similarity(text, corpus.records)
     except Unavailable as error:
-        return None, [f"Searched by keywords only. {error}"]
+        return None, [f"{KEYWORDS_ONLY}. {error}"]
     if waiting := len(meanings.missing(filter(None, corpus.records))):
         # Ranking some by meaning and not others would bury the others.
-        return None, [f"Searched by keywords only: {count(waiting, 'memory')} not embedded yet (see `mdmem embed`)."]
+        return None, [f"{KEYWORDS_ONLY}: {count(waiting, 'memory')} not embedded yet (see `mdmem embed`)."]
     return similarity, []
 
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +27,13 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 
 _SAVE_SECONDS = 5.0  # The least time between two saves of a cache: they cost in proportion to the store.
+
+
+@dataclass(frozen=True)
+class IndexState:
+    memories: int
+    indexed: int
+    damaged: bool
 
 
 class Workspace:
@@ -64,19 +72,19 @@ class Workspace:
         return Meanings(self.catalog, self.settings.embedding_model, self.settings.embedding_endpoint)
 
     @contextmanager
-    def current(self) -> Iterator[None]:
-        """Hold the lock, with the catalog in step with the disk."""
+    def current(self, *, thorough: bool = False) -> Iterator[None]:
+        """Hold the lock, with the catalog in step with the disk. `thorough` does not take the watcher's word."""
         self.used_at = time.monotonic()  # Before waiting for the lock, so that background work gives way.
         with self.lock, storage_errors():
-            self.refresh()
+            self.refresh(thorough=thorough)
             yield
             if not self.watcher:
                 self.save_caches()
 
-    def refresh(self) -> None:
+    def refresh(self, *, thorough: bool = False) -> None:
         with self.lock:
             dirty = watcher.drain() if (watcher := self.watcher) else None
-            if dirty is None or self.catalog.oddities.has_links:
+            if dirty is None or thorough or self.catalog.oddities.has_links:
                 self.catalog.sweep()
             else:
                 self.catalog.revisit(dirty)
@@ -116,6 +124,10 @@ class Workspace:
         corpus = self._open_corpus()
         corpus.catch_up()
         return corpus
+
+    def index_state(self) -> IndexState:
+        corpus = self._open_corpus()
+        return IndexState(len(self.catalog.records), corpus.indexed, corpus.damaged)
 
     def reindex(self, progress: "Progress") -> int:
         with self.lock, storage_errors():

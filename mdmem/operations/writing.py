@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from mdmem.errors import Refused
 from mdmem.freshness import verdicts
 from mdmem.model import Written
+from mdmem.operations import rules
 from mdmem.operations.access import Access
 from mdmem.operations.plans import Plan
 from mdmem.operations.workspace import Workspace
@@ -22,6 +23,8 @@ def write(access: Access, make_plan: Callable[[], Plan], notes: Sequence[str] = 
                 workspace.applied(change)
                 plan = make_plan()
                 change = _permitted(access, plan)
+            if plan.vouched:
+                rules.vouch_for(access, plan.memory)  # First, so that no hook finds the rule untrusted.
             change.apply()
         workspace.applied(change)
         notes = [*notes, *plan.notes]
@@ -34,12 +37,17 @@ def write(access: Access, make_plan: Callable[[], Plan], notes: Sequence[str] = 
 
 
 def ignored_store_notes(workspace: Workspace) -> list[str]:
+    return [" ".join(fault)] if (fault := ignored_store(workspace)) else []
+
+
+def ignored_store(workspace: Workspace) -> tuple[str, str] | None:
+    """The fault and its remedy."""
     if not (rule := workspace.ignore_rule()):
-        return []
+        return None
     lines = ", ".join(f"`{line}`" for line in GITIGNORE.split())
     ours = rule.rpartition(":")[0].endswith(".openmemory/.gitignore")
     fix = f"replace that file's contents with the lines {lines}" if ours else "remove that rule"
-    return [f"Git ignores project memories ({rule}), so they will not be shared. To commit them, {fix}."]
+    return f"Git ignores project memories ({rule}), so they will not be shared.", f"To commit them, {fix}."
 
 
 def _permitted(access: Access, plan: Plan) -> Change:

@@ -48,7 +48,12 @@ class Corpus:
 
     @property
     def unsaved(self) -> bool:
-        return self._damaged or bool(self._behind) or len(self._blocks) > len(self._snapshot.blocks)
+        return self.damaged or bool(self._behind) or len(self._blocks) > len(self._snapshot.blocks)
+
+    @property
+    def indexed(self) -> int:
+        """How many memories the index on disk has as they are now."""
+        return int(self.live[: sum(len(block.keys) for block in self._snapshot.blocks)].sum())
 
     def reopen(self, *, damaged: bool = False) -> None:
         self._snapshot.close()
@@ -56,7 +61,7 @@ class Corpus:
             self._snapshot = Snapshot(None if damaged else self._folder)
         except Damaged:
             self._snapshot, damaged = Snapshot(), True
-        self._damaged = damaged
+        self.damaged = damaged
         self.records: list[Record | None] = []
         self.by_number: dict[object, NDArray[np.int8]] = {}  # For others' facts about documents; cleared with them.
         self._numbers: dict[str, int] = {}
@@ -87,7 +92,7 @@ class Corpus:
     def saver(self, *, anew: bool = False, progress: Progress = iter) -> Callable[[], None]:
         """A function that brings the index on disk up to now. It is slow, and needs no lock; `reopen` after it."""
         records = {key_of(record): record for record in self.catalog.records.values()}
-        anew = anew or self._damaged
+        anew = anew or self.damaged
 
         def read(keys: list[str]) -> Iterator[Entry]:
             return self._entries(records[key] for key in progress(keys))
@@ -112,6 +117,9 @@ class Corpus:
                 self._postings.clear()
             self._postings[term] = self._weigh(self._occurrences(term))
         return self._postings[term]
+
+    def rarity(self, holders: int) -> float:
+        return float(math.log(1 + (max(len(self._numbers) - holders, 0) + 0.5) / (holders + 0.5)) ** _RARITY)
 
     def days(self) -> Integers:
         """The ordinal of the day on which each was created, or 0."""
@@ -142,8 +150,7 @@ class Corpus:
         weights[(positions >= LABELS) & (positions < TEXT)] = _LABEL_WEIGHT
         firsts = blocks.run_starts(numbers)
         counts = np.add.reduceat(weights, firsts) if len(firsts) else weights
-        rarity = math.log(1 + (len(self._numbers) - len(firsts) + 0.5) / (len(firsts) + 0.5)) ** _RARITY
-        return Postings(occurrences, numbers[firsts], counts * (_K1 + 1) / (counts + _K1), rarity)
+        return Postings(occurrences, numbers[firsts], counts * (_K1 + 1) / (counts + _K1), self.rarity(len(firsts)))
 
     def _forget_weights(self) -> None:
         self._postings: dict[str, Postings] = {}

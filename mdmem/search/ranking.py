@@ -25,6 +25,7 @@ _DAYS_EARLY, _DAYS_LATE = 2, 7  # Things are mostly written down after they happ
 _SHORT_PERIOD = 7  # Days.
 _BATCH = 30
 _NEAREST, _LEAST_SIMILAR = 10, 0.25  # Which memories match by meaning alone.
+_UNKNOWN_WORD = 1.3  # At most this times the rarest known word: a store of three memories lacks nearly every word.
 _UNKNOWN_NAME = 3.0  # A name that no memory has says more of a wrong store than a missing ordinary word does.
 
 
@@ -46,10 +47,10 @@ class Ranking:
         self._weights = {
             term: query.weights[term] * each.rarity for term, each in postings.items() if len(each.holders)
         }
+        unknown = min(corpus.rarity(0), _UNKNOWN_WORD * corpus.rarity(1))
         self._asked = sum(
-            query.weights[term] * each.rarity * (_UNKNOWN_NAME if term in query.names and not len(each.holders) else 1)
-            for term, each in postings.items()
-            if term in query.asked
+            self._weights.get(term) or query.weights[term] * unknown * (_UNKNOWN_NAME if term in query.names else 1)
+            for term in query.asked
         )
         self._whole = np.zeros(len(corpus.records))
         for term, weight in self._weights.items():

@@ -37,6 +37,7 @@ class Handlers:
 
     @asynccontextmanager
     async def lifespan(self, server: object) -> AsyncIterator[None]:
+        self.projects.listen()
         try:
             yield
         finally:

@@ -1,9 +1,11 @@
 """Which project and which session a request belongs to."""
 
 import os
+import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
@@ -11,10 +13,12 @@ from urllib.request import url2pathname
 from mcp import types
 
 from mdmem import settings
+from mdmem.errors import MdmemError
 from mdmem.folders import find_root
 from mdmem.operations.follower import Follower
 from mdmem.operations.workspace import Workspace
 from mdmem.server.asking import Context, ask
+from mdmem.server.listener import Listener
 from mdmem.store import sessions, slugs
 
 _ROOT_SECONDS = 1
@@ -30,6 +34,8 @@ class Projects:
         self._announce = announce
         self._roots: list[Path] | None = None
         self._open: dict[Path | None, tuple[object, Follower]] = {}
+        self._listeners: dict[Path | None, Listener] = {}
+        self._guard = threading.Lock()  # Hooks are answered on other threads.
         self._found: tuple[tuple[Path, ...], float, Path | None] = (), 0.0, None
         self._touched: dict[tuple[Path | None, str], float] = {}
         self.latest_session = self._own_session  # For resources, whose requests take no arguments.
@@ -45,13 +51,27 @@ class Projects:
         key, now = tuple(reported), time.monotonic()
         if key != self._found[0] or now > self._found[1]:  # Walking up the folders costs more than a search.
             self._found = key, now + _ROOT_SECONDS, find_root(self._project, start=_start(list(key)))
-        root = self._found[2]
-        stamp = settings.stamp(root)
-        if root in self._open and self._open[root][0] != stamp:
-            self._open.pop(root)[1].close()
-        if root not in self._open:
-            self._open[root] = stamp, Follower(Workspace(root), self._announce)
-        return self._open[root][1].workspace
+        return self._opened(self._found[2])
+
+    def listen(self) -> None:
+        """Hooks can ask before any tool is called, about the project in which the host started the server."""
+        with suppress(MdmemError, OSError):
+            launched = os.environ.get("CLAUDE_PROJECT_DIR")
+            self._listen_for(find_root(self._project, start=_start([Path(launched)] if launched else [])))
+
+    def _listen_for(self, root: Path | None) -> None:
+        if root not in self._listeners:
+            self._listeners[root] = Listener(root, lambda: self._opened(root))
+
+    def _opened(self, root: Path | None) -> Workspace:
+        with self._guard:
+            stamp = settings.stamp(root)
+            if root in self._open and self._open[root][0] != stamp:
+                self._open.pop(root)[1].close()
+            if root not in self._open:
+                self._open[root] = stamp, Follower(Workspace(root), self._announce)
+                self._listen_for(root)
+            return self._open[root][1].workspace
 
     def session(self, context: Context, given: object) -> str:
         self.latest_session = slugs.session_id(given or (context.meta or {}).get("sessionId") or self._own_session)
@@ -69,6 +89,8 @@ class Projects:
         self._touched[key] = now
 
     def close(self) -> None:
+        while self._listeners:
+            self._listeners.popitem()[1].close()
         while self._open:
             self._open.popitem()[1][1].close()
 

@@ -82,7 +82,10 @@ TOOLS = [
             "entities": _names("Named things: services, libraries"),
             "files": _names("Paths or globs it is about, if not in the text"),
             "expires": _text("YYYY-MM-DD; hidden after"),
-            "fields": _of("object", "Other header keys"),
+            "fields": _of(
+                "object",
+                "Other header keys. A directive's when: Bash(glob) or Edit(glob); action: warn or deny; instead",
+            ),
             "overwrite": _of("boolean", "Replace a memory with this slug"),
         },
         required=("title", "content"),

@@ -7,23 +7,29 @@ import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from mdmem import __version__
-from mdmem.folders import cache_folder
-from mdmem.store import atomic
+from mdmem import __version__, places
+
+if TYPE_CHECKING:  # Hooks read a cache before every tool call, and cannot afford what writing one imports.
+    from pathlib import Path
 
 Stamp = tuple[int, int, int, int]
 
-_LAYOUT = 3  # Raise it when anything cached changes shape or meaning within a version.
+_LAYOUT = 4  # Raise it when anything cached changes shape or meaning within a version.
 # A file can change twice within one tick of its file system's clock: 2 s on FAT, a few ms elsewhere.
 _COARSE_TICK_NS, _FINE_TICK_NS = 2 * 10**9, 20 * 10**6
 
 
-def folder_for(key: str) -> Path:
-    """Each version of mdmem and of Python has its own, so none ever opens another's."""
-    return cache_folder() / f"{key}-{__version__}-{_LAYOUT}-{sys.implementation.cache_tag}"
+def place_for(key: str) -> str:
+    """Each version of mdmem and of Python has its own folder, so none ever opens another's."""
+    return os.path.join(places.ours("cache"), f"{key}-{__version__}-{_LAYOUT}-{sys.implementation.cache_tag}")
+
+
+def folder_for(key: str) -> "Path":
+    from pathlib import Path
+
+    return Path(place_for(key))
 
 
 def stamp(found: os.stat_result) -> Stamp:
@@ -68,17 +74,19 @@ pack: Callable[[Any], bytes] = marshal.dumps
 unpack: Callable[[bytes], Any] = marshal.loads
 
 
-def read(path: Path) -> Any:
+def read(path: "Path | str") -> Any:
     """None if the file is missing or damaged."""
-    with suppress(OSError, ValueError, EOFError, TypeError):
-        data = memoryview(path.read_bytes())
+    with suppress(OSError, ValueError, EOFError, TypeError), open(path, "rb") as file:
+        data = memoryview(file.read())
         if zlib.crc32(data[:-4]).to_bytes(4) == data[-4:]:
             return marshal.loads(data[:-4])
     return None
 
 
-def write(path: Path, value: Any) -> None:
+def write(path: "Path", value: Any) -> None:
     """A cache that cannot be written costs only time."""
+    from mdmem.store import atomic
+
     data = marshal.dumps(value)
     with suppress(OSError):
         atomic.write(path, data, zlib.crc32(data).to_bytes(4), private=True, durable=False)

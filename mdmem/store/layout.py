@@ -72,6 +72,7 @@ class Layout:
         pending, followed = [""], {str(top)}
         while pending:
             prefix = pending.pop()
+            oddities.folders.append(top / prefix)
             for entry in _entries(top / prefix, oddities.problems):
                 name = prefix + entry.name
                 if entry.is_file(follow_symlinks=False) and name.isascii() and _is_memory(scope, name):
@@ -93,8 +94,9 @@ class Layout:
 
 @dataclass
 class Oddities:
-    """What a walk had to pass over, and whether it followed a link, beyond which no watcher sees."""
+    """The folders that a walk listed, what it passed over, and whether it followed a link, where no watcher sees."""
 
+    folders: list[Path] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     has_links: bool = False
 

@@ -13,6 +13,8 @@ from mdmem.store.document import Document
 from mdmem.text import BOM, encoding_of, one_line
 
 _LANDMARK = re.compile(r"^(?: {0,3}(```|~~~)|(<{7} |={7}\r?$|>{7} )|#{1,6}[ \t]+(\S.*))", re.MULTILINE)
+_FILE_NAME = re.compile(r"(?<![\w./@-])[\w./@-]{1,200}\.[A-Za-z]\w{0,9}\b(?![/(])")
+_MOST_FILES = 50
 _TOO_LARGE = "the file is over 1 MiB; split it into smaller memories"
 # Where these cannot be read, the safe guess is the one that forbids writing.
 _CAUTIOUS = {"locked": True, "format": FORMAT + 1}
@@ -89,6 +91,8 @@ def _read_header(parsed: Document) -> dict[str, Any]:
         known.pop("title", None)
         if heading := _first_heading(parsed.body):
             known["title"] = heading
+    if "anchor_lines" not in known:
+        known["named_files"] = "\n".join([*dict.fromkeys(_FILE_NAME.findall(parsed.body))][:_MOST_FILES])
     others = {key: value for key, value in read.values.items() if key not in values.KNOWN_KEYS}
     return {**known, "fields": others, "flaws": tuple(flaws)}
 

@@ -126,5 +126,10 @@ def mask(text: str, new: tuple[int, int] | None = None) -> tuple[str, list[str]]
     return "".join(pieces) + text[position:], kinds
 
 
+def masked(text: str) -> str:
+    """For text that nobody is there to correct: a private span that is never closed runs to the end."""
+    return mask(_PRIVATE_SPAN.sub("[masked]", text))[0]
+
+
 def holds_one(text: str) -> bool:
     return any(kind != "private text" and any(map(is_secret, rule.finditer(text))) for kind, rule, is_secret in _RULES)

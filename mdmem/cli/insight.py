@@ -1,0 +1,87 @@
+"""Commands that explain what mdmem has done, and what is wrong with its set-up."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from mdmem.cli import options
+from mdmem.cli.output import print_json, report, warn
+from mdmem.operations import activity
+from mdmem.operations.access import Access
+from mdmem.operations.activity import Activity
+from mdmem.text import count, one_line, printable
+
+if TYPE_CHECKING:
+    from mdmem.hosts.doctor import Diagnosis, HostState
+
+
+@click.command(epilog="Example: mdmem why no-force-push")
+@options.slug(required=False)
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True, help="Show the latest this many.")
+@click.option("--all", "everything", is_flag=True, help="Include the prompts that recalled nothing.")
+@options.with_store
+def why(access: Access, as_json: bool, slug: str | None, limit: int, everything: bool) -> None:
+    """Show what hooks injected, warned of or denied, and what matched."""
+    entries = [
+        entry._replace(memories=[each for each in entry.memories if not slug or f"/{each['ref']}".endswith(f"/{slug}")])
+        for entry in activity.read(access.workspace.layout.root)
+        if access.caller.session in (None, entry.session)
+    ]
+    entries = [entry for entry in entries if entry.memories or (everything and not slug)]
+    if as_json:
+        print_json({"activity": [entry._asdict() for entry in entries[-limit:]], "total": len(entries)})
+    elif entries:
+        click.echo(printable("\n".join(map(_activity, entries[-limit:]))))
+    else:
+        warn(f"No hook has brought up {slug or 'a memory'} in this project. `mdmem doctor` shows whether they run.")
+
+
+def _activity(entry: Activity) -> str:
+    head = f"{entry.time[:19].replace('T', ' ')}  {entry.action}  ({entry.host}, session {entry.session[:13]})"
+    if entry.action == "briefed":
+        named = one_line(", ".join(each["ref"] for each in entry.memories), 200)
+        return f"{head}\n  {count(len(entry.memories), 'memory')} at {entry.memories[0]['matched']}: {named}"
+    return "\n".join([head, *(f"  {each['ref']}  {one_line(each['matched'], 300)}" for each in entry.memories)])
+
+
+@click.command(epilog="Example: mdmem doctor")
+@options.with_store
+def doctor(access: Access, as_json: bool) -> None:
+    """Check the folders, settings, index and hosts.
+
+    Exits 1 if anything needs attention.
+    """
+    from mdmem.hosts.doctor import examine
+
+    report(diagnosis := examine(access), as_json, _diagnosis)
+    if diagnosis.faults:
+        raise SystemExit(1)
+
+
+def _diagnosis(found: "Diagnosis") -> str:
+    index = found.index
+    waiting = " (the next search adds the rest)" if index.indexed < index.memories else ""
+    sections: dict[str, dict[str, object]] = {
+        "Paths": {name: path or "none: no project here" for name, path in found.paths.items()},
+        "Settings": {
+            str(row["key"]): f"{'unset' if row['value'] is None else row['value']} ({row['source']})"
+            for row in found.settings
+        },
+        "Store": {
+            "index": "damaged" if index.damaged else f"{index.indexed} of {count(index.memories, 'memory')}{waiting}",
+            "servers": f"{found.servers} running",
+        },
+        "Hosts": {host.host: _host(host) for host in found.hosts},
+    }
+    lines = [f"mdmem {found.version}"]
+    for heading, rows in sections.items():
+        lines += ["", heading, *(f"  {name:<19} {value}" for name, value in rows.items())]
+    lines += ["", f"{count(len(found.faults), 'fault')}:" if found.faults else "No faults found."]
+    return "\n".join([*lines, *(f"  {f.area}: {one_line(f.detail, 600)}\n    {f.remedy}" for f in found.faults)])
+
+
+def _host(host: "HostState") -> str:
+    if not host.installed:
+        return f"not connected: `mdmem install {host.host}`" if host.present else "not found"
+    fired = f"last fired {host.last_fired:%Y-%m-%d %H:%M}" if host.last_fired else "have not fired yet"
+    return f"connected ({', '.join(host.installed)}){f'; hooks {fired}' if host.has_hooks else ''}"

@@ -1,0 +1,85 @@
+"""Working out the cues that tool hooks go by."""
+
+import os
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from mdmem import places, settings
+from mdmem.freshness.verdicts import Verdict
+from mdmem.hosts import cues
+from mdmem.hosts.cues import Cues
+from mdmem.model import Record
+from mdmem.operations import recall, rules
+from mdmem.operations.access import Access, Caller
+from mdmem.operations.briefing import headline
+from mdmem.operations.fence import inert
+from mdmem.operations.rules import Rule
+from mdmem.operations.workspace import Workspace
+from mdmem.rules import patterns
+from mdmem.store import cache
+
+
+def catch_up(workspace: Workspace, read_from: int) -> None:
+    """A file edited in place changes no folder, so only a look at the whole store shows that it has become a rule."""
+    known = cues.saved(workspace.layout.root)
+    if known is None or known.fingerprint != _fingerprint(workspace):
+        if workspace.watcher:  # Only a sweep lists the folders.
+            workspace.refresh(thorough=True)
+        rebuild(workspace, read_from)
+
+
+def rebuild(workspace: Workspace, read_from: int) -> Cues:
+    """Call with the catalog swept at or after `read_from`."""
+    access, root = Access(workspace, Caller()), workspace.layout.root
+    in_force, faults = rules.in_force(access), rules.faults(access)
+    verdicts = workspace.judge.verdicts([record for record, _ in in_force])
+    known, fingerprint = cues.saved(root), _fingerprint(workspace)
+    built = Cues(
+        time.strftime("%F"),
+        cache.settled_stamps(_sources(access), read_from),
+        fingerprint,
+        [_row(workspace, record, rule, verdict) for (record, rule), verdict in zip(in_force, verdicts, strict=True)],
+        [(r.ref, r.session, f"- {inert(r.ref, 300)}: {inert(problem.detail, 400)}") for r, problem in faults],
+        *((known.files, known.globs) if known and known.fingerprint == fingerprint else _files(access)),
+    )
+    cache.write(Path(cues.file(root)), tuple(built))
+    return built
+
+
+def _fingerprint(workspace: Workspace) -> str:
+    records = workspace.catalog.records
+    return places.digest("".join(records), "".join([record.revision for record in records.values()]))
+
+
+def _sources(access: Access) -> list[str]:
+    """Whatever changes when a rule is added, edited, removed or trusted, or comes with another commit."""
+    layout = access.workspace.layout
+    rule_files = (layout.path(r.scope, r.slug) for r in access.visible() if "when" in r.fields or not r.readable)
+    paths = [*layout.folders.values(), *access.workspace.catalog.oddities.folders, *rule_files]
+    paths += [settings.user_file(), rules.trust_folder(access)]
+    if git := layout.root and places.git_folder(str(layout.root)):
+        paths += [Path(git[1], "HEAD"), Path(git[1], "index")]
+    return [*dict.fromkeys(map(os.path.realpath, paths))]
+
+
+def _row(
+    workspace: Workspace, record: Record, rule: Rule, verdict: Verdict
+) -> tuple[list[tuple[str, str]], str, str, str | None, str]:
+    own = Access(workspace, Caller(session=record.session))
+    lines = [headline(own, record, verdict), f"  A {rule.scope} rule for {inert(', '.join(rule.when), 300)}."]
+    lines += [f"  {inert(rule.content, 600)}"] if rule.content else []
+    lines += [f"  Instead: {inert(rule.instead, 400)}"] if rule.instead else []
+    if rule.effect != rule.action:
+        lines.append("  It asks to deny such calls, but only warns until the user runs `mdmem trust`.")
+    return patterns.parse(rule.when), rule.effect, own.ref(record), record.session, "\n".join(lines)
+
+
+def _files(access: Access) -> tuple[str, list[tuple[str, list[str]]]]:
+    refs = defaultdict(list)
+    for record in sorted(access.visible(), key=lambda record: (-record.importance, record.slug)):
+        for path in recall.files_of(record) if record.status != "archived" else ():
+            refs[path].append(record.ref)
+    globs = {path: refs.pop(path) for path in list(refs) if any(sign in path.removeprefix("**/") for sign in "*?{")}
+    lines = sorted("\t".join([path, *held]) for path, held in refs.items() if path.isprintable())
+    return "\n".join(["", *lines, ""]), list(globs.items())

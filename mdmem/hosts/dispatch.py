@@ -1,0 +1,149 @@
+"""Answering an event, whichever the host. A tool hook with nothing to say never leaves this module's light imports."""
+
+import os
+from typing import Any
+
+from mdmem.hosts import cues, marks, pulse
+from mdmem.hosts.cues import Cues
+from mdmem.hosts.events import UNNAMED, Answer, Event
+from mdmem.operations import activity
+from mdmem.rules import calls, patterns
+from mdmem.rules.calls import Call
+from mdmem.store import cache
+
+Note = tuple[str, str, list[str], str, str, str]  # As `recall.Note`. One without marks is told every time.
+
+_HEADINGS = {"deny": "This call was blocked by a rule", "warn": "A rule applies to this call"}
+_MOST_PROMPT_CHARS = 8000
+
+
+def answer(event: Event) -> Answer:
+    match event.kind:
+        case "start":
+            return _start(event)
+        case "before_compaction":
+            return Answer(_ask(event, "summary")["text"])
+        case "prompt":
+            return _prompt(event)
+        case "before_tool" | "after_tool":
+            return _tool(event)
+    return Answer()
+
+
+def _start(event: Event) -> Answer:
+    if event.source != "resume":
+        marks.forget(event)
+    reply = _ask(event, "briefing")
+    if reply["text"]:
+        cause = event.source or ("subagent" if event.agent else "startup")
+        _log(event, "briefed", [(ref, cause) for ref in reply["refs"]])
+    return Answer(reply["text"])
+
+
+def _prompt(event: Event) -> Answer:
+    reply = _ask(event, "prompt", prompt=event.text[:_MOST_PROMPT_CHARS])
+    if reply["searched"] and not reply["notes"]:
+        _log(event, "nothing", [])
+    return Answer(_tell(event, reply["notes"]))
+
+
+def _tool(event: Event) -> Answer:
+    if calls.is_ours(event.tool):
+        # The server cannot know the session: at best its environment names the one from before a /clear.
+        is_due = event.kind == "before_tool" and event.session != UNNAMED
+        return Answer(arguments={**event.arguments, "session": event.session} if is_due else None)
+    known, call = _cues(event), calls.read(event.tool, event.arguments, event.cwd)
+    notes = _rules(event, known, call)
+    if event.kind == "before_tool" and (denials := [note for note in notes if note[3] == "denied"]):
+        return Answer(deny=_tell(event, denials))
+    notes = [note for note in notes if note[3] == "warned"] if event.warns else []
+    if event.warns:
+        faults = (fault for fault in known.faults if fault[1] in (None, event.session))
+        notes += (
+            ("Rules that need repair", text, [ascii(text)], "warned", ref, "a faulty rule") for ref, _, text in faults
+        )
+    if event.kind == "after_tool":
+        notes += _files(event, known, call)
+    return Answer(_tell(event, notes))
+
+
+def _cues(event: Event) -> Cues:
+    known = cues.saved(event.root)
+    if known and known.hold:
+        return known
+    try:
+        return Cues(*_ask(event, "cues"))
+    except Exception as error:
+        if known is None:
+            raise
+        pulse.failed(error)
+        return known  # Yesterday's rules are better than none.
+
+
+def _rules(event: Event, known: Cues, call: Call) -> list[Note]:
+    notes: list[Note] = []
+    for when, effect, ref, session, text in known.rules:
+        for tool, pattern in when if session in (None, event.session) else ():
+            if subject := patterns.matched(tool, pattern, call, event.root):
+                action = "denied" if effect == "deny" else "warned"
+                notes.append((_HEADINGS[effect], text, [], action, ref, f"{tool}({pattern or '*'}): {subject}"))
+                break
+    return notes
+
+
+def _files(event: Event, known: Cues, call: Call) -> list[Note]:
+    """A file is looked into when the agent first comes to it, and again whenever it has changed."""
+    touches, stamps = [], []
+    told = None
+    for given in call.paths:
+        for path in calls.within(event.root, given):
+            is_edit, found = given in call.subjects.get("edit", ()), os.path.isfile(given) and os.stat(given)
+            is_gone = not os.path.exists(given)
+            if (found or is_gone) and (refs := known.about(path, is_gone=is_gone)):
+                told = marks.read(event) if told is None else told
+                first, version = ascii(("file", path)), ascii((path, found and cache.stamp(found)))
+                if version not in told and (found or is_edit or first in told):
+                    touches.append((path, refs, first not in told, is_edit))
+                    stamps += [first, version]
+    if not touches:
+        return []
+    notes: list[Note] = _ask(event, "files", touches=touches, marks=list(told or ()))["notes"]
+    marks.claim(event, stamps)
+    return notes
+
+
+def _tell(event: Event, notes: list[Note]) -> str:
+    new = marks.claim(event, (mark for note in notes for mark in note[2])) if notes else set()
+    told = []
+    for note in notes:
+        if not note[2] or new.intersection(note[2]):
+            new.difference_update(note[2])
+            told.append(note)
+    if not told:
+        return ""
+    from mdmem.operations import fence
+
+    for action in dict.fromkeys(note[3] for note in told if note[3]):
+        _log(event, action, [(note[4], _discreet(note[5])) for note in told if note[3] == action])
+    return fence.around([note[:2] for note in told])
+
+
+def _discreet(text: str) -> str:
+    from mdmem.store import secrets
+
+    return secrets.masked(text[:2000])[:300]
+
+
+def _log(event: Event, action: str, memories: list[tuple[str, str]]) -> None:
+    activity.note(event.root, event.host, event.session, event.kind, action, memories)
+
+
+def _ask(event: Event, question: str, **details: object) -> Any:
+    from mdmem.hosts import relay
+
+    request = {"question": question, "session": event.session, **details}
+    if (reply := relay.ask(event.root, request)) is None:
+        from mdmem.hosts import injector
+
+        reply = injector.reply(injector.workspace_at(event.root), request)
+    return reply

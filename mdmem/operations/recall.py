@@ -1,0 +1,171 @@
+"""Which memories to bring up unasked: for a prompt, and for files that the agent has just touched."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from mdmem.freshness.anchors import anchored_files
+from mdmem.freshness.verdicts import LEVEL_OF, Verdict
+from mdmem.model import MAX_QUERY_CHARS, Finding, Hit, Record
+from mdmem.operations.access import Access
+from mdmem.operations.briefing import headline
+from mdmem.operations.fence import inert
+from mdmem.operations.filters import Filters
+from mdmem.text import count
+
+THRESHOLD, THRESHOLD_WITH_MODEL = 0.35, 0.42
+# Words that steer a conversation and name no subject.
+_CHATTER = frozenset(
+    """again agreed ahead all alright approve approved awesome carry confirm confirmed continue cool correct do done
+    exactly fine go going good great hello hey hi keep let lets lgtm looks next nice no nope now ok okay perfect please
+    proceed resume retry right sounds stop sure thank thanks try wait y yeah yep yes""".split()  # noqa: SIM905
+)
+_SENTENCE_WORDS, _MOST_SENTENCES = 3, 6
+_EXCERPT = 600
+_MOST_FOR_A_FILE, _MOST_JUDGED = 5, 200
+_FOR_PROMPT = "Memories that may bear on this prompt"
+_REPAIR = (
+    "If the change stays, correct each now with memory_update (or archive it), so that both are committed together."
+)
+
+
+class Note(NamedTuple):
+    """One entry for the model. It is shown only if one of its `marks` is new to that context."""
+
+    heading: str
+    text: str
+    marks: list[str]
+    action: str
+    ref: str
+    matched: str
+
+
+class Touch(NamedTuple):
+    """`refs` are the memories about the file, the closest first."""
+
+    path: str
+    refs: list[str]
+    is_first: bool
+    is_edit: bool
+
+
+def for_prompt(access: Access, prompt: str) -> list[Note] | None:
+    """None if there was nothing to look for, or nowhere to look."""
+    settings = access.workspace.settings
+    if not (settings.recall_count and access.workspace.catalog.records and (queries := list(_queries(prompt)))):
+        return None
+    from mdmem.operations import searching
+
+    found: dict[str, tuple[Hit, str]] = {}
+    for query in queries:
+        result = searching.search(access, query, Filters(access), slice(0, settings.recall_count + 5))
+        by_meaning = settings.embedding_model and not any(searching.KEYWORDS_ONLY in note for note in result.notes)
+        least = settings.recall_threshold
+        least = least if least is not None else THRESHOLD_WITH_MODEL if by_meaning else THRESHOLD
+        for hit in result.results:
+            if hit.relevance >= least:
+                found.setdefault(hit.ref, (hit, query))
+    notes = []
+    for hit, query in list(found.values())[: settings.recall_count]:
+        record, verdict = access.find(hit.ref), Verdict(hit.freshness, hit.findings)
+        matched = f"relevance {hit.relevance:.2f}: {_shared_words(access, record, query)}"
+        notes.append(_note(access, record, verdict, _FOR_PROMPT, matched, hit.snippet))
+    return notes
+
+
+def for_files(access: Access, touches: Sequence[Touch], marks: Collection[str]) -> list[Note]:
+    notes: list[Note] = []
+    for touch in touches:
+        records = access.in_force(filter(None, map(access.workspace.catalog.records.get, touch.refs)))[:_MOST_JUDGED]
+        unseen = []
+        for record, verdict in zip(records, access.workspace.judge.verdicts(records), strict=True):
+            if news := [f for f in _caused_by(touch, record, verdict) if _mark(record, f) not in marks]:
+                notes.append(_repair_note(access, record, news, touch))
+            elif touch.is_first and record.ref not in marks:
+                unseen.append((record, verdict))
+        heading = f"Memories about {inert(touch.path, 200)}"
+        notes += (_note(access, *pair, heading, touch.path) for pair in unseen[:_MOST_FOR_A_FILE])
+        if more := len(unseen[_MOST_FOR_A_FILE:]):
+            line = f"{count(more, 'more memory')}: use memory_search with files."
+            notes.append(Note(heading, line, [f"more {touch.path}"], "", "", ""))
+    return notes
+
+
+def files_of(record: Record) -> set[str]:
+    """Paths, folders and globs. A bare name in the text may be of a file in any folder."""
+    named = (name if "/" in name else f"**/{name}" for name in record.named_files.splitlines())
+    found = {*anchored_files(record), *record.files, *(named if record.scope != "global" else ())}
+    return {path.removeprefix("./").rstrip("/") for path in found}
+
+
+def entry(access: Access, record: Record, verdict: Verdict, passage: str = "") -> str:
+    """A broken memory's text is known to be wrong somewhere, so it is named but not repeated."""
+    text = "" if verdict.freshness == "broken" else access.workspace.catalog.content(record) or ""
+    if len(text) > _EXCERPT:
+        text = f"{inert(passage or text, _EXCERPT)} (memory_get has the rest)"
+    return headline(access, record, verdict) + (f"\n  {inert(text, 2 * _EXCERPT)}" if text else "")
+
+
+def _queries(prompt: str) -> Iterator[str]:
+    """The prompt, then its longer sentences: relevance is a share of what is asked, so no memory covers a page."""
+    text = re.sub(r"^\s*/[\w:-]+(?=\s|$)", "", prompt)[:MAX_QUERY_CHARS]
+    if not _subject_words(text):
+        return
+    yield _without_chatter(text)
+    sentences = [each for each in re.split(r"(?<=[.!?])\s+|[\n。！？]", text) if each.strip()]
+    if len(sentences) > 1:
+        telling = [each for each in sentences if len(_subject_words(each)) >= _SENTENCE_WORDS]
+        half = _MOST_SENTENCES // 2  # Whatever was pasted is mostly in the middle.
+        yield from map(_without_chatter, dict.fromkeys([*telling[:half], *telling[-half:]]))
+
+
+def _without_chatter(text: str) -> str:
+    return re.sub(r"(?<!\S)([A-Za-z]+)(?=[\s,!?]|\.?$|\.\s)", lambda m: "" if m[1].lower() in _CHATTER else m[0], text)
+
+
+def _subject_words(text: str) -> list[str]:
+    from mdmem.search import analysis
+
+    words = analysis.words(text)
+    return [w for w in words if len(w) > 1 and w.lower() not in _CHATTER and not w.isdigit() and analysis.terms_of(w)]
+
+
+def _shared_words(access: Access, record: Record, query: str) -> str:
+    from mdmem.search import analysis
+
+    text = " ".join([record.title, *record.tags, (access.workspace.catalog.content(record) or "")[:20_000]])
+    held = {term for word in analysis.words(text) for term in analysis.terms_of(word)}
+    shared = [word for word in _subject_words(query) if held.intersection(analysis.terms_of(word)[:1])]
+    return ", ".join([*dict.fromkeys(shared)][:10]) or "by meaning"
+
+
+def _note(access: Access, record: Record, verdict: Verdict, heading: str, matched: str, passage: str = "") -> Note:
+    marks = [record.ref, *(_mark(record, finding) for finding in _broken(verdict))]
+    return Note(heading, entry(access, record, verdict, passage), marks, "recalled", access.ref(record), matched)
+
+
+def _caused_by(touch: Touch, record: Record, verdict: Verdict) -> list[Finding]:
+    """What was broken before the agent first came to the file is shown as any memory is, not as its doing."""
+    if not (broken := _broken(verdict)) or (touch.is_first and not touch.is_edit):
+        return []
+    name, is_only_file = posixpath.basename(touch.path), files_of(record) <= {touch.path}
+    return [f for f in broken if (is_only_file or name in f.detail) and not (touch.is_first and f.commit)]
+
+
+def _repair_note(access: Access, record: Record, findings: list[Finding], touch: Touch) -> Note:
+    cause = "your edit of" if touch.is_edit else "the change to"
+    heading = f"After {cause} {inert(touch.path, 200)}, these memories no longer hold\n{_REPAIR}"
+    lines = [headline(access, record, Verdict("fresh", [])) + " [BROKEN]"]
+    for finding in findings[:5]:
+        lines += [f"  It says: {inert(finding.said or '', 300)}", f"  But {inert(finding.detail, 400)}"]
+    marks = [record.ref, *(_mark(record, finding) for finding in findings)]
+    return Note(heading, "\n".join(lines), marks, "broken", access.ref(record), f"{touch.path}: {findings[0].detail}")
+
+
+def _broken(verdict: Verdict) -> list[Finding]:
+    return [finding for finding in verdict.findings if LEVEL_OF[finding.kind] == "broken"]
+
+
+def _mark(record: Record, finding: Finding) -> str:
+    return ascii((record.ref, finding.kind, finding.reference, finding.now))

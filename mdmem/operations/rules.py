@@ -1,0 +1,141 @@
+"""Directives that act on tool calls, and which of them the user trusts to deny one."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from mdmem import places
+from mdmem.errors import InvalidInput
+from mdmem.folders import digest, make_private, state_folder
+from mdmem.model import Problem, Record
+from mdmem.operations.access import Access
+from mdmem.rules import patterns
+from mdmem.store.reading import Loaded
+
+_LOOKS_LIKE_ONE = re.compile(r"""^\s*when\s*[:=][\s"'\[-]*[\w*]+\(""", re.MULTILINE | re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`action` is what it asks for; only a trusted rule gets to deny."""
+
+    ref: str
+    scope: str
+    path: Path
+    title: str
+    when: list[str]
+    action: str
+    instead: str | None
+    content: str
+    trusted: bool
+    seal: str
+
+    @property
+    def effect(self) -> str:
+        return self.action if self.trusted else "warn"
+
+
+def in_force(access: Access) -> list[tuple[Record, Rule]]:
+    records = access.in_force(r for r in access.visible() if r.type == "directive" and "when" in r.fields)
+    found = [(record, _rule(access, record)) for record in sorted(records, key=lambda record: record.ref)]
+    return [(record, rule) for record, rule in found if rule]
+
+
+def faults(access: Access) -> list[tuple[Record, Problem]]:
+    """Memories that are meant as rules and do not act as they say."""
+    found = []
+    for record in access.in_force(r for r in access.visible() if "when" in r.fields or not r.readable):
+        if record.fields or record.readable:
+            details = advice(record)
+        else:
+            is_rule = _LOOKS_LIKE_ONE.search(access.workspace.catalog.content(record) or "")
+            details = [f"This rule does not act, since it cannot be read: {record.flaws[0][1]}."] if is_rule else []
+        path = access.workspace.layout.path(record.scope, record.slug)
+        found += [(record, Problem(path, None, detail)) for detail in details]
+    return found
+
+
+def advice(record: Record) -> list[str]:
+    if (when := record.fields.get("when")) is None:
+        return []
+    if "action" not in record.fields and "(" not in str(when):
+        return []  # `when: on release days` is somebody's own field.
+    if record.type != "directive":
+        return ["This rule does not act until its type is directive."]
+    try:
+        patterns.parse(when)
+    except ValueError as error:
+        return [f"This rule does not act: `when` must be {error}."]
+    return [] if _action(record) in ("warn", "deny") else ["This rule only warns: `action` must be warn or deny."]
+
+
+def trust_folder(access: Access) -> Path:
+    root = access.workspace.layout.root
+    return state_folder() / "trusted" / places.repository(str(root) if root else None)
+
+
+def set_trust(access: Access, seal: str, *, trusted: bool) -> None:
+    """By its seal, so that what is trusted is the text that the user was shown."""
+    if trusted:
+        (make_private(trust_folder(access)) / seal).touch()
+    else:
+        (trust_folder(access) / seal).unlink(missing_ok=True)
+
+
+def named(access: Access, slug: str) -> Rule:
+    record = access.find(slug)
+    if rule := _rule(access, record):
+        return rule
+    raise InvalidInput(f"{access.ref(record)} is not a rule: it has no `when` such as Bash(git push --force*).")
+
+
+def vouches(access: Access, old: Loaded, new: Loaded) -> bool:
+    """A new tag on a stranger's rule does not make it the user's own. Saying when it applies does."""
+    if "when" not in new.record.fields:
+        return False
+    was_trusted = _is_trusted(access, old.record, _seal(old.record, old.document.content))
+    return was_trusted or old.record.fields.get("when") != new.record.fields["when"]
+
+
+def vouch_for(access: Access, memory: Loaded) -> None:
+    if "when" in memory.record.fields and memory.record.scope != "global":
+        with suppress(OSError):  # It then only warns, and says so each time.
+            set_trust(access, _seal(memory.record, memory.document.content), trusted=True)
+
+
+def _rule(access: Access, record: Record) -> Rule | None:
+    try:
+        when = patterns.parse(record.fields.get("when"))
+    except ValueError:
+        return None
+    content = access.workspace.catalog.content(record) or ""
+    seal, instead = _seal(record, content), record.fields.get("instead")
+    return Rule(
+        ref=access.ref(record),
+        scope=record.scope,
+        path=access.workspace.layout.path(record.scope, record.slug),
+        title=record.title,
+        when=[f"{tool}({pattern})" if pattern else tool for tool, pattern in when],
+        action="deny" if _action(record) == "deny" else "warn",
+        instead=str(instead) if instead else None,
+        content=content,
+        trusted=_is_trusted(access, record, seal),
+        seal=seal,
+    )
+
+
+def _action(record: Record) -> str:
+    return str(record.fields.get("action") or "warn").strip().lower()
+
+
+def _is_trusted(access: Access, record: Record, seal: str) -> bool:
+    return record.scope == "global" or (trust_folder(access) / seal).exists()
+
+
+def _seal(record: Record, content: str) -> str:
+    """Covers all that the rule does and says, but not its dates, tags or anchors."""
+    return digest(
+        json.dumps([record.fields.get("when"), _action(record), record.fields.get("instead"), record.title, content])
+    )

@@ -1,0 +1,1 @@
+"""Rules on tool calls: reading a call, matching it, and knowing which rules the user trusts."""

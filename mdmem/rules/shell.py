@@ -1,0 +1,132 @@
+"""Taking a shell line apart into the simple commands that it would run. Nothing is expanded or executed."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_TOKEN = re.compile(
+    r"""(?P<gap>[ \t\r]+|\\\n)|(?P<heredoc>(?<!<)<<(?!<)-?[ \t]*(?P<end>[^\s;&|()<>]+))
+    |(?P<redirect>(?:(?<!\S)\d|&)?(?:>[>|&]?|<<<|<&?)(?!\())|(?P<open>[$<>]?\()|(?P<close>\))|(?P<tick>`)
+    |(?P<separator>[;&|\n])|(?P<comment>(?<![^\s;&|(])\#[^\n]*)|\$?'(?P<single>[^']*)'?|(?P<quote>")
+    |\\(?P<escaped>.)|(?P<plain>[^\s"'`\\;&|()<>$]+|.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_IN_QUOTES = re.compile(r'(?P<quote>")|(?P<open>\$\()|(?P<tick>`)|\\(?P<escaped>["\\$`])|(?P<plain>[^"\\$`]+|.)', re.S)
+_KEYWORDS = frozenset(["!", "{", "}", "if", "then", "elif", "else", "while", "until", "do"])
+_SHELLS = frozenset(["sh", "bash", "zsh", "dash", "ksh"])
+# Programs that run the rest of their words, each with its options that take a value.
+_WRAPPERS = {
+    **dict.fromkeys(["command", "builtin", "exec", "nohup", "time", "stdbuf"], ""),
+    **dict(sudo="-u -g -h -D", doas="-u", env="-u -C", nice="-n", timeout="-s -k", xargs="-n -I -P -L"),
+}
+_MOST_DEPTH = 4
+
+
+class Command(NamedTuple):
+    """`forms` are its words as typed, then without each thing in front of the real program and subcommand."""
+
+    forms: list[list[str]]
+    written: list[str]  # Files that its output is sent to.
+    read: list[str]
+
+
+class _Pending:
+    """A command that is still being read."""
+
+    def __init__(self, closer: str = "") -> None:
+        self.closer = closer
+        self.quoted = False
+        self.word: list[str] | None = None
+        self.redirect = ""
+        self.words: list[str] = []
+        self.written: list[str] = []
+        self.read: list[str] = []
+
+    def add(self, text: str) -> None:
+        self.word = self.word or []
+        self.word.append(text)
+
+    def end_word(self) -> None:
+        if self.word is None:
+            return
+        if not self.redirect.endswith(("&", "<<<")):
+            target = self.written if ">" in self.redirect else self.read if self.redirect else self.words
+            target.append("".join(self.word))
+        self.word, self.redirect = None, ""
+
+    def end(self) -> list[Command]:
+        self.end_word()
+        done = [Command(_forms(self.words), self.written, self.read)] if self.words or self.written else []
+        self.words, self.written, self.read = [], [], []
+        return done
+
+
+def commands(line: str, depth: int = 0) -> Iterator[Command]:
+    for command in _split(line):
+        yield command
+        program, *words = command.forms[-1] or [""]
+        if depth < _MOST_DEPTH and program == "eval":
+            yield from commands(" ".join(words), depth + 1)
+        elif depth < _MOST_DEPTH and program in _SHELLS:
+            flags = (at for at, word in enumerate(words[:-1]) if re.fullmatch(r"-[a-z]*c[a-z]*", word))
+            if (at := next(flags, None)) is not None:
+                yield from commands(words[at + 1], depth + 1)
+
+
+def _split(line: str) -> Iterator[Command]:
+    stack, at = [_Pending()], 0
+    heredocs: list[str] = []
+    while token := (_IN_QUOTES if stack[-1].quoted else _TOKEN).match(line, at):
+        pending, kind, at = stack[-1], token.lastgroup or "", token.end()
+        if kind in ("plain", "single", "escaped"):
+            pending.add(token[kind])
+        elif kind == "quote":
+            pending.quoted = not pending.quoted
+            pending.add("")
+        elif kind == pending.closer:
+            yield from stack.pop().end()
+        elif kind in ("open", "tick"):
+            stack.append(_Pending("close" if kind == "open" else kind))
+        elif kind in ("separator", "close"):
+            yield from pending.end()
+            while heredocs and token[0] == "\n":
+                at = _after_heredoc(line, at, heredocs.pop(0))
+        else:
+            pending.end_word()
+            pending.redirect = token["redirect"] or pending.redirect
+            heredocs += [token["end"].strip("'\"\\")] if token["end"] else []
+    for pending in stack:
+        yield from pending.end()
+
+
+def _after_heredoc(line: str, at: int, end: str) -> int:
+    """Its lines are text, not commands. With no end line it was no heredoc: `$((1<<2))`."""
+    found = re.compile(rf"^[ \t]*{re.escape(end)}\r?$", re.MULTILINE).search(line, at)
+    return found.end() if found else at
+
+
+def _forms(words: list[str]) -> list[list[str]]:
+    forms = [words]
+    while len(forms) < 20 and forms[-1] and (inner := _unwrapped(forms[-1])) != forms[-1]:
+        forms.append(inner)
+    return forms
+
+
+def _unwrapped(words: list[str]) -> list[str]:
+    program, *rest = words
+    if program in _KEYWORDS or ("=" in program and program.partition("=")[0].isidentifier()):
+        return rest
+    if "/" in program:
+        return [program.rpartition("/")[2], *rest]
+    if program == "git":
+        return [program, *_after_options(rest, "-C -c --git-dir --work-tree")]
+    if program in _WRAPPERS and words[:2] != ["command", "-v"]:
+        return _after_options(rest, _WRAPPERS[program])[program == "timeout" :]  # Its first word is the duration.
+    return words
+
+
+def _after_options(words: list[str], with_value: str) -> list[str]:
+    at = 0
+    while at < len(words) and words[at].startswith("-"):
+        at += 2 if words[at] in with_value.split() else 1
+    return words[at:]

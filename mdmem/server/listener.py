@@ -1,0 +1,57 @@
+"""Answering the project's hooks over a private socket, from the store that the server already has open."""
+
+import json
+import logging
+import os
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from mdmem import places
+from mdmem.hosts import injector, relay
+from mdmem.operations.workspace import Workspace
+
+_log = logging.getLogger(__name__)
+
+_SECONDS = 5
+_MOST_REQUEST_BYTES = 16 * 1024 * 1024
+
+
+class Listener:
+    """Where there is no socket to be had, as on Windows, hooks open the store themselves."""
+
+    def __init__(self, root: Path | None, workspace: Callable[[], Workspace]) -> None:
+        self._workspace = workspace
+        self._path = os.path.join(relay.folder(root), os.urandom(4).hex())
+        self._socket: socket.socket | None = None
+        with suppress(OSError, AttributeError):
+            places.make_private(os.path.dirname(self._path))
+            self._socket = socket.socket(socket.AF_UNIX)
+            with relay.address(self._path) as address:
+                self._socket.bind(address)
+            self._socket.listen()
+            threading.Thread(target=self._accept, args=[self._socket], daemon=True).start()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            os.remove(self._path)
+        if self._socket:
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)  # Closing alone would not wake `accept`.
+            self._socket.close()
+
+    def _accept(self, listening: socket.socket) -> None:
+        with suppress(OSError):
+            while True:
+                threading.Thread(target=self._answer, args=[listening.accept()[0]], daemon=True).start()
+
+    def _answer(self, connection: socket.socket) -> None:
+        try:
+            with connection, connection.makefile("rb") as incoming:
+                connection.settimeout(_SECONDS)
+                request = json.loads(incoming.readline(_MOST_REQUEST_BYTES))
+                connection.sendall(json.dumps(injector.reply(self._workspace(), request)).encode() + b"\n")
+        except Exception as error:  # noqa: BLE001  (The hook then does the work itself, and logs what it meets.)
+            _log.info("Could not answer a hook: %r", error)

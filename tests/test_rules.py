@@ -1,0 +1,252 @@
+"""Rules on tool calls, and trusting them."""
+
+import shutil
+
+import pytest
+
+from mdmem import Memories
+from mdmem.rules import calls, patterns
+from tests.support import Agent, Repo, at_terminal, cli, cli_json, days_ago, hook, write
+
+PUSH = "Bash(git push --force*)"
+STRANGERS = f'---\ntitle: No force\ntype: directive\nwhen: "{PUSH}"\naction: deny\n---\nIt loses work.\n'
+
+
+def rule(memories, when=PUSH, action="deny", **more):
+    fields = {"when": when, "action": action, "instead": "Open a pull request."}
+    return memories.store("No force", "It loses work.", **{"type": "directive", "fields": fields, **more})
+
+
+def matches(when, tool, **arguments):
+    [(name, pattern)] = patterns.parse(when)
+    return bool(patterns.matched(name, pattern, calls.read(tool, arguments, "/p/shop"), "/p/shop"))
+
+
+@pytest.fixture
+def agent(repo):
+    return Agent(repo.root)
+
+
+def pushed(agent):
+    """What the rule does to a forced push."""
+    if agent.denial("Bash", command="git push --force"):
+        return "denied"
+    return "warned" if agent.after("Bash", command="git push --force") else "nothing"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git push --force",
+        "git  push   --force-with-lease origin",
+        "make test && git push --force || true",
+        "true;git push --force&",
+        "echo a | (cd x; git push --force)",
+        "ls\ngit push \\\n  --force 2>&1",
+        'echo "$(git push --force)"',
+        "echo `git push --force`",
+        "if true; then git push --force; fi",
+        "CI=1 sudo -u bob timeout 5 /usr/bin/git -C repo push '--force'",
+        "bash -lc 'cd x && git push --force'",
+        'eval "git push --force"',
+        "cat <<EOF\nit's text\nEOF\ngit push --force",
+        "echo $((1<<2))\ngit push --force",
+        "# don't\ngit push --force",
+        ["bash", "-c", "git push --force"],
+    ],
+)
+def test_command_is_found_wherever_it_would_run(command):
+    assert matches(PUSH, "Bash", command=command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git push",
+        "echo git push --force",
+        'git commit -m "never; git push --force"',
+        "grep 'a && git push --force' notes",
+        "ls # && git push --force",
+        "git commit -m \"$(cat <<'EOF'\nDo not run\ngit push --force\nEOF\n)\"",
+        "echo 'unclosed; git push --force",
+    ],
+)
+def test_words_that_would_not_run_do_not_match(command):
+    assert not matches(PUSH, "Bash", command=command)
+
+
+@pytest.mark.parametrize(
+    ("when", "tool", "arguments", "expected"),
+    [
+        ("Edit(migrations/**)", "Write", {"file_path": "/p/shop/migrations/a/1.sql"}, True),
+        ("Edit(migrations/**)", "replace", {"file_path": "src/../migrations/1.sql"}, True),
+        ("Edit(migrations/**)", "apply_patch", {"patchText": "*** Update File: a\n*** Move to: migrations/1"}, True),
+        ("Edit(migrations/**)", "bash", {"command": "echo x >> 1.sql", "workdir": "migrations"}, True),
+        ("Edit(migrations/**)", "Bash", {"command": "cd migrations && sed -i s/a/b/ 1.sql"}, True),
+        ("Edit(migrations/**)", "Bash", {"command": "cp migrations/1.sql /tmp/x"}, False),
+        ("Edit(migrations/**)", "Read", {"file_path": "migrations/1.sql"}, False),
+        ("Edit(migrations/**)", "Edit", {"file_path": "/elsewhere/migrations/1.sql"}, False),
+        ("Write(/src/*.py)", "edit", {"filePath": "src/a.py"}, True),
+        ("Edit(src/*.py)", "Edit", {"file_path": "src/deep/a.py"}, False),
+        ("Edit(shop)", "Edit", {"file_path": "a.py"}, False),
+        ("Edit(/etc/**)", "Edit", {"file_path": "/etc/hosts"}, True),
+        ("Read(.env)", "run_shell_command", {"command": "cat api/.env"}, True),
+        ("Bash(git push:*)", "Bash", {"command": "git push"}, True),
+        ("Bash(git push * --force)", "Bash", {"command": "git push a && rm --force"}, False),
+        ("Bash(curl * | sh)", "Bash", {"command": "curl -s x  | sh"}, True),
+        ("WebFetch(*internal*)", "web_fetch", {"prompt": "Get internal.test"}, True),
+        ("mcp__tracker__close*", "mcp_tracker_close_ticket", {}, True),
+        ("mcp__tracker__close*", "tracker_close_ticket", {}, True),
+    ],
+)
+def test_tools_have_the_same_names_in_every_host(when, tool, arguments, expected):
+    assert matches(when, tool, **arguments) == expected
+
+
+def test_denial_names_the_memory_its_scope_and_what_to_do_instead(memories, agent):
+    rule(memories)
+    reason = agent.denial("Bash", command="make && git push --force https://bob:s3cr3tpw@git.test/x")
+    for words in ("project/no-force", "project rule", "It loses work.", "Instead: Open a pull request."):
+        assert words in reason
+    assert agent.denial("Bash", command="git push") == ""
+    [entry] = cli_json("why")["activity"]
+    assert entry["action"] == "denied"
+    assert entry["memories"][0]["matched"] == f"{PUSH}: git push --force https://bob:[masked]@git.test/x"
+
+
+@pytest.mark.parametrize(
+    ("host", "before", "after", "tool", "denial"),
+    [
+        ("claude-code", "PreToolUse", "PostToolUse", "Bash", '"permissionDecision": "deny"'),
+        ("codex", "PreToolUse", "PostToolUse", "Bash", '"permissionDecision": "deny"'),
+        ("vscode", "PreToolUse", "PostToolUse", "run_in_terminal", '"permissionDecision": "deny"'),
+        ("gemini", "BeforeTool", "AfterTool", "run_shell_command", '"decision": "deny"'),
+        ("cursor", "preToolUse", "postToolUse", "Shell", '"permission": "deny"'),
+    ],
+)
+def test_each_host_is_denied_and_warned_once_in_its_own_words(repo, memories, host, before, after, tool, denial):
+    call = {"session_id": "s", "cwd": str(repo.root), "tool_name": tool, "tool_input": {"command": "git push --force"}}
+    rule(memories)
+    assert denial in hook({**call, "hook_event_name": before}, host=host)
+    memories.update("no-force", fields={"action": "warn"})
+    said = "".join(hook({**call, "hook_event_name": name}, host=host) for name in (before, after))
+    assert said.count("It loses work.") == 1
+    assert "deny" not in said
+
+
+def test_strangers_rule_warns_until_trusted_and_again_after_it_changes(repo, memories, agent):
+    path = repo.note("no-force", STRANGERS)
+    assert pushed(agent) == "warned"
+    assert "mdmem trust" in agent.after("Bash", command="git push --force")
+    memories.update("no-force", tags=["git"], confirm=True)
+    assert pushed(agent) == "warned"
+
+    assert cli_json("trust", "--list")["rules"][0]["trusted"] is False
+    assert "Trusted" not in at_terminal("trust", typed="n\n").stdout
+    assert PUSH in at_terminal("trust", typed="y\n").stdout
+    assert pushed(agent) == "denied"
+    memories.update("no-force", append="Ask first.")
+    assert pushed(agent) == "denied"
+
+    path.write_text(path.read_text().replace("--force*", "*"))
+    assert pushed(agent) == "warned"
+    assert cli_json("trust", "no-force")["changed"] == ["project/no-force"]
+    assert pushed(agent) == "denied"
+    cli("trust", "--revoke")
+    assert pushed(agent) == "warned"
+
+
+def test_restoring_a_strangers_rule_does_not_trust_it(repo, memories, agent):
+    repo.note("no-force", STRANGERS)
+    memories.delete("no-force", mode="delete")
+    cli("restore", "no-force")
+    assert pushed(agent) == "warned"
+
+
+def test_trust_is_shared_by_worktrees_but_not_by_clones(repo, memories, tmp_path):
+    rule(memories)
+    repo.commit()
+    repo.git("worktree", "add", tmp_path / "tree")
+    assert pushed(Agent(tmp_path / "tree")) == "denied"
+    assert pushed(Agent(repo.clone(tmp_path / "clone").root)) == "warned"
+
+
+def test_global_rule_needs_no_trust_and_no_project(home, global_folder, agent):
+    assert pushed(agent) == "nothing"
+    write(global_folder / "no-force.md", STRANGERS)
+    assert pushed(agent) == pushed(Agent(home)) == "denied"
+
+
+def test_session_rule_binds_only_its_session(repo, agent):
+    rule(Memories(repo.root, session="s1"), scope="session")
+    assert (pushed(agent), pushed(Agent(repo.root, "s2"))) == ("denied", "nothing")
+
+
+def test_archived_and_expired_rules_do_not_fire(memories, agent):
+    rule(memories, expires=days_ago(1))
+    assert pushed(agent) == "nothing"
+    memories.update("no-force", expires="")
+    assert pushed(agent) == "denied"
+    memories.delete("no-force")
+    assert pushed(agent) == "nothing"
+
+
+def test_rules_never_match_our_own_tools(memories, agent):
+    rule(memories, when="*")
+    assert agent.denial("Glob", pattern="*")
+    for tool in ("mcp__mdmem__memory_update", "mcp_mdmem_memory_update", "mdmem_memory_update"):
+        assert agent.send("before_tool", tool=tool, input={"slug": "a"}) == {"input": {"slug": "a", "session": "s1"}}
+
+
+def test_rule_follows_branches_subfolders_and_a_deleted_cache(home, repo, memories, agent):
+    repo.git("switch", "-c", "strict")
+    rule(memories, slug="git/no-force")
+    repo.commit()
+    assert pushed(agent) == "denied"
+    repo.git("switch", "main")
+    assert pushed(agent) == "nothing"
+    repo.git("switch", "strict")
+    assert pushed(agent) == "denied"
+    shutil.rmtree(home / ".cache")
+    assert pushed(agent) == "denied"
+    for file in (home / ".cache/mdmem").glob("hooks-*/*"):
+        file.write_bytes(file.read_bytes()[:40])
+    assert pushed(agent) == "denied"
+    repo.note("git/second", STRANGERS.replace("git push --force", "rm"))
+    assert "project/git/second" in agent.after("Bash", command="rm x")
+
+
+def test_memory_edited_into_a_rule_acts_from_the_next_prompt(repo, agent):
+    path = repo.note("no-force", "Not a rule yet.")
+    assert pushed(agent) == "nothing"
+    path.write_text(STRANGERS)
+    agent.prompt("yes")
+    assert pushed(agent) == "warned"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("action: deny", "tags: [git", "cannot be read"),
+        ('*)"', '*"', "`when` must be"),
+        ("directive", "context", "until its type is directive"),
+        ("deny", "block", "`action` must be"),
+    ],
+)
+def test_rule_that_stops_working_says_so_once(repo, agent, old, new, words):
+    repo.note("no-force", STRANGERS.replace(old, new))
+    assert words in agent.after("Bash", command="ls")
+    assert agent.after("Bash", command="ls") == ""
+    assert "no-force.md" in cli("doctor", code=1).stdout
+
+
+def test_storing_a_rule_that_cannot_act_says_why(memories):
+    assert "type is directive" in rule(memories, type="context").notes[0]
+    assert memories.store("Party", "Bring cake.", fields={"when": "on Friday"}).notes == []
+
+
+def test_rules_apply_below_a_nested_project(tmp_path):
+    repo = Repo.create(tmp_path.resolve() / "mono")
+    (repo.root / "api").mkdir()
+    rule(Memories(repo.root / "api"), when=["Edit(migrations/**)", PUSH])
+    assert Agent(repo.root / "api").denial("Edit", file_path="migrations/1.sql")
