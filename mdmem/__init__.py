@@ -1,7 +1,5 @@
 """Memory for coding agents: Markdown files, checked against git."""
 
-from importlib import import_module
-
 TYPE_CHECKING = False  # Importing `typing` would slow every hook down.
 if TYPE_CHECKING:
     from mdmem.errors import Conflict, InvalidInput, MdmemError, NotFound, Refused
@@ -15,6 +13,8 @@ _HOMES = {"Memories": "operations.memories", "Memory": "model", "Finding": "mode
 
 
 def __getattr__(name: str) -> object:
+    from importlib import import_module
+
     if name not in __all__:
         raise AttributeError(f"module 'mdmem' has no attribute {name!r}")
     return getattr(import_module(f"mdmem.{_HOMES.get(name, 'errors')}"), name)

@@ -1,8 +1,12 @@
 """Finding folders with plain strings. Hooks cannot afford pathlib or platformdirs; all else uses `folders`."""
 
-import hashlib
 import os
 import sys
+
+try:  # CPython's own, since loading OpenSSL's would add a tenth to a hook's time.
+    _sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+except ImportError:
+    from hashlib import sha256 as _sha256
 
 STORE = ".openmemory"
 _XDG_DEFAULTS = {"cache": ".cache", "config": ".config", "data": ".local/share", "state": ".local/state"}
@@ -44,7 +48,7 @@ def append(path: str, data: bytes) -> int:
 
 def digest(*parts: object) -> str:
     """A short, stable file name for whatever the parts identify."""
-    return hashlib.sha256(os.fsencode("\0".join(map(str, parts)))).hexdigest()[:16]
+    return str(_sha256(os.fsencode("\0".join(map(str, parts)))).hexdigest()[:16])
 
 
 def root(named: str | None, start: str) -> str | None:

@@ -42,7 +42,7 @@ def main() -> None:
 def _answer(host: str, data: bytes, *, is_shared: bool) -> None:
     if os.environ.get("MDMEM_HOOKS") == "off" or (is_shared and user_hooks.are_ours(host)):
         return
-    payload = json.loads(data.decode("utf-8-sig", "replace"))
+    payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
     if not isinstance(payload, dict):
         raise TypeError("the event is not a JSON object")
     adaptor = __import__(f"mdmem.hosts.{HOSTS[host]}", fromlist=["answer"])
