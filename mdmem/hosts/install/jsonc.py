@@ -3,6 +3,7 @@
 import json
 import re
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from mdmem.errors import Unreadable
@@ -43,6 +44,7 @@ def edit(text: str, settings: dict[str, Any]) -> str:
     return _splice(text, bare.index("{"), settings, indent[1] if indent else "  ")
 
 
+@lru_cache(maxsize=4)  # ~/.claude.json runs to megabytes, and each step of an edit looks at it several times.
 def _blank(pattern: re.Pattern[str], text: str) -> str:
     """Spaces in place of the pattern's group, so that offsets and line numbers hold."""
     return pattern.sub(lambda match: re.sub(r"[^\n]", " ", match[0]) if match[1] else match[0], text)

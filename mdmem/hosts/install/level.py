@@ -63,7 +63,8 @@ class Level:
         homes = [folders.cache_folder().parent, folders.state_folder().parent, folders.config_folder().parent]
         values = [
             *(None if os.name == "nt" else str(home) for home in homes),  # Windows asks the system for these.
-            str(folders.xdg_data_home()),
+            # Elsewhere, spelling out the default would move the platform's own data folder.
+            str(folders.xdg_data_home()) if sys.platform == "linux" else os.environ.get("XDG_DATA_HOME"),
             os.path.abspath(os.path.expanduser(named)) if named else None,
         ]
         return dict(zip(VARIABLES, values, strict=True))

@@ -37,9 +37,10 @@ def _attempts(text: str, settings: dict[str, Any]) -> Iterator[str]:
     # New tables go last: in the middle, they would part a comment from the header that it describes.
     gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
     yield text + gap + tomlkit.dumps(_additions(old, settings))
-    document = tomlkit.parse(text)
-    _update(document, old, settings)
-    yield _with_comments(text, document.as_string())
+    for inline in (False, True):
+        document = tomlkit.parse(text)
+        _update(document, old, settings, inline)
+        yield _with_comments(text, document.as_string())
 
 
 def _additions(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
@@ -50,15 +51,15 @@ def _additions(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _update(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
+def _update(table: Any, old: dict[str, Any], new: dict[str, Any], inline: bool) -> None:
     for key in old.keys() - new.keys():
         del table[key]
     for key, value in new.items():
         if old.get(key) == value:
             continue
-        if isinstance(value, dict) and (key in old or isinstance(table, InlineTable)):
+        if isinstance(value, dict) and (key in old or inline or isinstance(table, InlineTable)):
             inner = table[key] if key in old else tomlkit.inline_table()
-            _update(inner, old.get(key, {}), value)
+            _update(inner, old.get(key, {}), value, inline)
             if key not in old:
                 table[key] = inner
         else:
@@ -73,5 +74,6 @@ def _with_comments(before: str, after: str) -> str:
         lines += new[start:end]
         if kind != "equal":
             lines += [line for line in old[old_start:old_end] if line.lstrip().startswith("#") and line not in new]
+    text = "".join(lines)
     # The blank line that set off a last table goes with it.
-    return "".join(lines) if before.endswith("\n\n") or not after.endswith("\n\n") else "".join(lines).rstrip() + "\n"
+    return text[:-1] if text.endswith("\n\n") and not before.endswith("\n\n") else text
