@@ -2,33 +2,25 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from mdmem.errors import Conflict, InvalidInput, Refused, Unreadable
-from mdmem.model import FORMAT, SCOPES, Record
+from mdmem.errors import Conflict, InvalidInput
+from mdmem.model import SCOPES, Record
 from mdmem.operations import rules
 from mdmem.operations.access import Access
 from mdmem.operations.arguments import NewText
-from mdmem.store import reading, slugs
+from mdmem.operations.drafts import Plan, anchored, rewritten, scope_label, writable
+from mdmem.store import slugs
 from mdmem.store.changes import FileChange
 from mdmem.store.document import Document
 from mdmem.store.reading import Loaded
-from mdmem.store.scalars import Block, Quoted, as_read
+from mdmem.store.scalars import as_read
 from mdmem.text import one_line
 
 # What an overwrite takes back to its default, unless it gives another value.
 _DESCRIPTIVE = ("type", "status", "importance", "tags", "related", "entities", "files", "expires")
-
-
-@dataclass(frozen=True)
-class Plan:
-    outcome: str
-    memory: Loaded  # As it will be; after a deletion, as it was.
-    files: tuple[FileChange, ...] = ()
-    notes: list[str] = field(default_factory=list)
-    vouched: bool = False  # If it is a rule, it is the user's own: see `rules.vouches`.
 
 
 @dataclass(frozen=True)
@@ -66,7 +58,7 @@ def store(
     fields = {
         "title": None,
         "type": "context",
-        "scope": _scope_label(access, scope),
+        "scope": scope_label(access, scope),
         "tags": None,
         "created": today,
         "updated": today,
@@ -76,10 +68,8 @@ def store(
         **header,
     }
     new_slug = access.stored_slug(scope, slugs.for_new_file(name))
-    new, notes = _anchored(access, _rewritten(access, scope, new_slug, Document().with_content(content), fields), None)
-    return Plan(
-        "stored", new, (FileChange(scope, new_slug, None, new.data),), notes + rules.advice(new.record), vouched=True
-    )
+    new, notes = anchored(access, rewritten(access, scope, new_slug, Document().with_content(content), fields), None)
+    return Plan("stored", new, (FileChange(scope, new_slug, None, new.data),), notes + rules.advice(new.record), (new,))
 
 
 def update(access: Access, record: Record, edit: Edit) -> Plan:
@@ -99,16 +89,16 @@ def update(access: Access, record: Record, edit: Edit) -> Plan:
     if edit.confirm and old.record.status == "stale":
         changes.setdefault("status", "active")
     if scope != record.scope:
-        changes["scope"] = _scope_label(access, scope)
-    new, notes = _rewritten(access, scope, slug, document, changes), replacement.notes
+        changes["scope"] = scope_label(access, scope)
+    new, notes = rewritten(access, scope, slug, document, changes), replacement.notes
     anew = edit.confirm or edit.content is not None or (scope == "global") != (record.scope == "global")
     if anew or "updated" in changes or new.record.files != old.record.files:
-        new, anchor_notes = _anchored(access, new, old, anew=anew)
+        new, anchor_notes = anchored(access, new, old, anew=anew)
         notes += anchor_notes
     if edit.confirm and new.record.expired(date.today().isoformat()):
         notes.append("It stays expired until `expires` is changed or cleared.")
     notes += rules.advice(new.record)
-    vouched = rules.vouches(access, old, new)
+    vouched = rules.vouched(access, old, new)
     destroys = edit.overwrite or retitled or old.document.content not in new.document.content
     if scope != record.scope:
         removal = FileChange(record.scope, record.slug, old.data, None, destroys)
@@ -124,8 +114,8 @@ def hand_edited(access: Access, old: Loaded, new: Loaded) -> Loaded:
     text_changed = (old.record.title, old.document.content) != (new.record.title, new.document.content)
     if not (text_changed and new.document.opening and old.record.readable) or old.record.updated != new.record.updated:
         return new
-    dated = _rewritten(access, new.record.scope, new.record.slug, new.document, {"updated": date.today()})
-    return _anchored(access, dated, old, anew=False)[0] if new.record.anchors is not None else dated
+    dated = rewritten(access, new.record.scope, new.record.slug, new.document, {"updated": date.today()})
+    return anchored(access, dated, old, anew=False)[0] if new.record.anchors is not None else dated
 
 
 def delete(access: Access, record: Record, mode: str) -> Plan:
@@ -138,27 +128,6 @@ def delete(access: Access, record: Record, mode: str) -> Plan:
     if linking := [access.ref(other) for other in access.visible() if _links_to(access, other, record)]:
         notes.append(f"Links to it now dangle in: {', '.join(sorted(linking))}.")
     return Plan("deleted", old, (FileChange(record.scope, record.slug, old.data, None, destroys=True),), notes)
-
-
-def writable(access: Access, record: Record) -> Loaded:
-    loaded = access.load(record)
-    if not loaded.record.readable:
-        [problem] = access.workspace.catalog.problems([loaded.record], skipped=False)
-        raise Unreadable(f"{problem}. Nothing was changed; repair the file first.", problem.line)
-    refuse_protected(access, loaded.record)
-    return loaded
-
-
-def refuse_protected(access: Access, record: Record) -> None:
-    if record.format > FORMAT:
-        raise Refused(
-            f"{access.ref(record)} has a `format` that this mdmem cannot write. Upgrade mdmem, or correct it."
-        )
-    if record.locked and not access.caller.at_terminal:
-        raise Refused(
-            f"{access.ref(record)} is locked: only a person can change it, by editing the file "
-            "or by running mdmem at a terminal."
-        )
 
 
 def _store_again(access: Access, record: Record, header: dict[str, Any], content: str, *, overwrite: bool) -> Plan:
@@ -218,46 +187,6 @@ def _edited_text(document: Document, edit: Edit, new: NewText) -> Document:
     if edit.find and not document.content:
         raise InvalidInput("That would leave the memory with no text. Use delete to retire it.")
     return document
-
-
-def _rewritten(access: Access, scope: str, slug: str, document: Document, changes: Mapping[str, Any]) -> Loaded:
-    """The memory with its header changed, read back as any reader will read it."""
-    from mdmem.store.splice import splice  # Imports YAML, which a cached read does without.
-
-    try:
-        header = splice(document.header, changes, document.newline)
-    except Unreadable as error:
-        raise InvalidInput(f"Nothing was written: {error}.") from None
-    new = reading.load(scope, slug, (document.with_header(header) if header != document.header else document).encode())
-    if not new.record.readable:
-        raise InvalidInput(f"Nothing was written, because the result would be unreadable: {new.record.flaws[0][1]}.")
-    return new
-
-
-def _anchored(access: Access, new: Loaded, old: Loaded | None, *, anew: bool = True) -> tuple[Loaded, list[str]]:
-    """The memory with the baseline that it will be checked against."""
-    from mdmem.freshness import anchoring  # Slow to import, and only a write of text needs it.
-    from mdmem.freshness.baselines import Subject
-
-    judge, record = access.workspace.judge, new.record
-    changes: dict[str, Any] = {"git-hash": None, "anchors": None} if anew else {}
-    notes: list[str] = []
-    if record.scope != "global":
-        subject = Subject(record, new.document)
-        before = Subject(old.record, old.document) if old and old.record.scope != "global" else None
-        with judge.survey() as survey:
-            if anew or before is None:
-                changes["git-hash"] = (head := judge.head()) and Quoted(head)
-                anchors, notes = anchoring.anew(survey, subject, before)
-            else:
-                anchors, notes = anchoring.extended(survey, subject, before)
-        changes["anchors"] = None if anchors is None else Block(anchors)
-    return _rewritten(access, record.scope, record.slug, new.document, changes), notes
-
-
-def _scope_label(access: Access, scope: str) -> str:
-    root = access.workspace.layout.root
-    return f"{scope}:{one_line(root.name, 100)}" if root and scope != "global" else scope
 
 
 def _links_to(access: Access, other: Record, record: Record) -> bool:

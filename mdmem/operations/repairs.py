@@ -9,7 +9,7 @@ from mdmem.model import Written
 from mdmem.operations import plans, rules
 from mdmem.operations.access import Access
 from mdmem.operations.arguments import NewText
-from mdmem.operations.plans import Plan
+from mdmem.operations.drafts import Plan, refuse_protected
 from mdmem.operations.writing import write
 from mdmem.store import reading, slugs, undo
 from mdmem.store.changes import Change, FileChange
@@ -31,7 +31,7 @@ def open_for_editing(access: Access, slug: str, scope: str | None) -> Loaded:
     """An unreadable memory may be edited: that is how it gets repaired."""
     with access.workspace.current():
         loaded = access.load(access.find(slug, scope))
-    plans.refuse_protected(access, loaded.record)
+    refuse_protected(access, loaded.record)
     if not loaded.record.readable and not loaded.document.body:
         raise Unreadable(f"{access.ref(loaded.record)}: {loaded.record.flaws[0][1]}.")
     return loaded
@@ -54,7 +54,7 @@ def save_edit(access: Access, old: Loaded, data: bytes) -> Written:
         raise InvalidInput("The header holds a secret. Remove it, or edit with --no-mask.")
     saved = plans.hand_edited(access, old, saved)
     change = FileChange(scope, slug, old.data, saved.data, destroys=True)
-    plan = Plan("updated", saved, (change,), vouched=rules.vouches(access, old, saved))
+    plan = Plan("updated", saved, (change,), vouched=rules.vouched(access, old, saved))
     plan = plan if saved.data != old.data else Plan("unchanged", old)
     return write(access, lambda: plan, new.notes)
 
@@ -83,7 +83,7 @@ def restore(access: Access, name: str) -> Written:
         if current == data:
             return Plan("unchanged", restored)
         if current is not None:
-            plans.refuse_protected(access, reading.load(about.scope, about.slug, current).record)
+            refuse_protected(access, reading.load(about.scope, about.slug, current).record)
         return Plan("restored", restored, (FileChange(about.scope, about.slug, current, data, destroys=True),))
 
     return write(access, plan)

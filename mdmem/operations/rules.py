@@ -91,12 +91,12 @@ def named(access: Access, slug: str) -> Rule:
     raise InvalidInput(f"{access.ref(record)} is not a rule: it has no `when` such as Bash(git push --force*).")
 
 
-def vouches(access: Access, old: Loaded, new: Loaded) -> bool:
+def vouched(access: Access, old: Loaded, new: Loaded) -> tuple[Loaded, ...]:
     """A new tag on a stranger's rule does not make it the user's own. Saying when it applies does."""
     if "when" not in new.record.fields:
-        return False
+        return ()
     was_trusted = _is_trusted(access, old.record, _seal(old.record, old.document.content))
-    return was_trusted or old.record.fields.get("when") != new.record.fields["when"]
+    return (new,) if was_trusted or old.record.fields.get("when") != new.record.fields["when"] else ()
 
 
 def vouch_for(access: Access, memory: Loaded) -> None:

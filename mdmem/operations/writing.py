@@ -7,7 +7,7 @@ from mdmem.freshness import verdicts
 from mdmem.model import Written
 from mdmem.operations import rules
 from mdmem.operations.access import Access
-from mdmem.operations.plans import Plan
+from mdmem.operations.drafts import Plan
 from mdmem.operations.workspace import Workspace
 from mdmem.store.changes import GITIGNORE, Change
 
@@ -23,8 +23,8 @@ def write(access: Access, make_plan: Callable[[], Plan], notes: Sequence[str] = 
                 workspace.applied(change)
                 plan = make_plan()
                 change = _permitted(access, plan)
-            if plan.vouched:
-                rules.vouch_for(access, plan.memory)  # First, so that no hook finds the rule untrusted.
+            for memory in plan.vouched:
+                rules.vouch_for(access, memory)  # First, so that no hook finds the rule untrusted.
             change.apply()
         workspace.applied(change)
         notes = [*notes, *plan.notes]
