@@ -3,7 +3,6 @@
 import html
 import re
 from dataclasses import dataclass
-from itertools import takewhile
 
 from tests.hosts.protocols import protocol_at
 
@@ -36,10 +35,7 @@ class Request:
 
     @property
     def news(self):
-        """The text that follows the model's own last message."""
-        protocol = protocol_at(self.path)
-        latest = takewhile(lambda message: not protocol.is_models(message), reversed(self.body[protocol.history]))
-        return text_of(list(latest)[::-1])
+        return text_of(protocol_at(self.path).news(self.body))
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,7 @@ class ClaudeCode(Host):
     package = ("@anthropic-ai/claude-code", "2.1.358", "claude")
     session_key = "session_id"
     full_context = 990_000
+    allowed = "Bash,Edit,mcp__mdmem"  # Headless, nobody is there to approve a call.
 
     def point_at_model(self):
         return {
@@ -76,11 +77,8 @@ class ClaudeCode(Host):
             "DISABLE_TELEMETRY": "1",
         }
 
-    def install(self, *options):
-        super().install("--allow-tools", *options)  # Headless, nobody is there to approve them.
-
     def arguments(self, prompt, resume):
-        options = ["--permission-mode", "default", "--allowedTools", "Bash,Edit", "--output-format", "json"]
+        options = ["--permission-mode", "default", "--allowedTools", self.allowed, "--output-format", "json"]
         return [*options, *(["--continue"] if resume else []), "-p", prompt]
 
     def memory(self, operation, **arguments):
@@ -106,6 +104,7 @@ class Codex(Host):
     session_key = "thread_id"
     full_context = 150_000
     model = "gpt-5.5"  # The one bundled model that calls tools directly.
+    unknown_tool = "unsupported call"
 
     def point_at_model(self):
         online = ("apps", "plugins", "remote_plugin", "api_key_model_discovery", "daemon_auto_start", "daemon_updates")
@@ -133,7 +132,8 @@ class Codex(Host):
         return {"tool": name, "input": given, "namespace": namespace}
 
     def memory(self, operation, **arguments):
-        return self.tool(f"memory_{operation}", arguments, "mcp__mdmem")
+        # Codex does not wait long for a server to start, and this model answers sooner than a real one.
+        return {**self.tool(f"memory_{operation}", arguments, "mcp__mdmem"), "retry_on": self.unknown_tool}
 
     def shell(self, command):
         return self.tool("exec_command", {"cmd": command})
@@ -150,6 +150,7 @@ class CodexCodeMode(Codex):
     """Most of Codex's models call their tools from JavaScript."""
 
     model = "gpt-6.3-astra"
+    unknown_tool = "is not a function"
 
     def tool(self, name, given, namespace=None):
         function = f"{namespace}__{name}" if namespace else name

@@ -1,7 +1,9 @@
 """A model server that gives scripted replies and records what it was sent."""
 
 import json
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 
 from tests.hosts.protocols import protocol_at
 
@@ -13,14 +15,21 @@ SUMMARY = "<summary><state_snapshot>Work is under way.</state_snapshot></summary
 
 
 class Model(ThreadingHTTPServer):
+    """A call with "retry_on" is repeated, off the record, for as long as its result has that text."""
+
     def __init__(self, replies):
         super().__init__(("127.0.0.1", PORT), Handler)
         self.replies = iter(replies)
         self.exchanges = []
+        self.numbers = count(1)
 
-    def reply_to(self, path, purpose, request):
-        if purpose == "aside":
+    def reply_to(self, path, protocol, request):
+        if (purpose := protocol.purpose(request)) == "aside":
             return {"text": "A title"}
+        last = self.exchanges[-1]["reply"] if self.exchanges else {}
+        if "retry_on" in last and last["retry_on"] in json.dumps(protocol.news(request)):
+            time.sleep(0.5)
+            return last
         reply = {"text": SUMMARY} if purpose == "summary" else next(self.replies, {"text": LAST_WORD})
         self.exchanges.append({"path": path, "purpose": purpose, "body": request, "reply": reply})
         return reply
@@ -34,8 +43,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         request = json.loads(body)
-        reply = self.server.reply_to(path, protocol.purpose(request), request)
-        events = protocol.events(reply, len(self.server.exchanges))
+        reply = self.server.reply_to(path, protocol, request)
+        events = protocol.events(reply, next(self.server.numbers))
         if path.endswith(":generateContent"):
             self.send("application/json", json.dumps(events[0]))
         else:

@@ -4,13 +4,21 @@ A reply is {"text": ...} or {"tool": ..., "input": ...}, with an optional count 
 """
 
 import json
+from itertools import takewhile
 
 
 def tokens(reply):
     return reply.get("tokens", 100)
 
 
-class Anthropic:
+class Protocol:
+    def news(self, request):
+        """The messages that follow the model's own last one."""
+        latest = takewhile(lambda message: not self.is_models(message), reversed(request[self.history]))
+        return list(latest)[::-1]
+
+
+class Anthropic(Protocol):
     paths = ("/v1/messages",)
     history = "messages"
 
@@ -41,7 +49,7 @@ class Anthropic:
         ]
 
 
-class Responses:
+class Responses(Protocol):
     """A tool may have a "namespace", and one that takes free text has a string for its input."""
 
     paths = ("/v1/responses",)
@@ -70,7 +78,7 @@ class Responses:
         ]
 
 
-class Gemini:
+class Gemini(Protocol):
     paths = (":streamGenerateContent", ":generateContent")
     history = "contents"
 
@@ -92,7 +100,7 @@ class Gemini:
         return [{"candidates": [candidate], "usageMetadata": usage}]
 
 
-class ChatCompletions:
+class ChatCompletions(Protocol):
     paths = ("/v1/chat/completions",)
     history = "messages"
 

@@ -74,12 +74,13 @@ def test_rules_and_file_memories_act_on_tool_calls(host, repo, memories):
     assert "60" in broken.replace("3600", "")
 
 
-def test_a_new_briefing_follows_compaction(host, memories):
+def test_briefing_survives_resuming_and_is_renewed_after_compaction(host, memories):
+    memories.store("Payment webhook retries", WEBHOOKS)
     host.install()
-    # The memories are stored after the last start, so only a briefing made since then can hold them.
+    # These memories are stored after the last start, so only a briefing made since then can hold them.
     replies = [
         {"text": "Hello to you."},
-        {"text": "Going on. " + "There is much to say. " * 200},
+        {"text": "Going on."},
         host.store("Rounding", ROUNDING, "project"),
         host.store("Lead", LEAK, "session"),
         {**host.shell("echo full"), "tokens": host.full_context},
@@ -89,7 +90,10 @@ def test_a_new_briefing_follows_compaction(host, memories):
 
     talk = host.converse(["Hello.", "Go on.", "Carry on."], replies)
 
-    assert ROUNDING not in notes(talk.asking_for(replies[4]).text)
+    before = talk.asking_for(replies[4]).text
+    assert "Go on." in before
+    assert WEBHOOKS in notes(before, BRIEFING)
+    assert ROUNDING not in notes(before)
     briefed = talk.after_compaction[host.briefing_delay]
     assert ROUNDING in notes(briefed.text, BRIEFING)
     assert LEAK in notes(briefed.text)

@@ -45,7 +45,8 @@ def test_summariser_is_told_the_session_memories(host):
 
 @only(ClaudeCode)
 def test_claude_code_has_the_tools_and_the_skill_and_cannot_write_globally_unasked(host, global_folder):
-    host.install()
+    host.allowed = "Read"  # So that the permission can come only from the install.
+    host.install("--allow-tools")
 
     talk = host.converse(["Remember."], [store := host.store("Tabs", "Always.", "global")])
 
