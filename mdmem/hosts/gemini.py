@@ -38,8 +38,11 @@ def answer(host: str, payload: dict[str, Any]) -> dict[str, Any]:
         exit_code=exit_code,
         warns=kind == "after_tool",
     )
-    is_due = kind in ("start", "prompt", "after_tool") and _has_compacted(event, str(payload.get("transcript_path")))
-    briefing = dispatch.answer(event._replace(kind="start", source="compact")) if is_due and kind != "start" else None
+    may_brief = kind in ("start", "prompt", "after_tool")
+    source = _briefing_due(event, str(payload.get("transcript_path"))) if may_brief else ""
+    if kind == "start":
+        return {}
+    briefing = dispatch.answer(event._replace(kind="start", source=source)) if source else None
     said = dispatch.answer(event)
     if said.deny:
         return {"decision": "deny", "reason": said.deny}
@@ -51,7 +54,7 @@ def answer(host: str, payload: dict[str, Any]) -> dict[str, Any]:
 def _said(payload: dict[str, Any]) -> str:
     if "prompt_response" in payload:
         return str(payload["prompt_response"])
-    # Headless, it puts what the start hook said in front of the prompt.
+    # Headless, it puts what any start hook said in front of the prompt.
     return re.sub(r"(?s)\A(?:<hook_context>.*?</hook_context>\s*)+", "", str(payload.get("prompt") or ""))
 
 
@@ -61,6 +64,25 @@ def _outcome(payload: dict[str, Any]) -> tuple[str, int]:
     codes = re.findall(r"\nExit Code: (\d+)\n", str(response.get("llmContent"))[-500:])
     shown = response.get("returnDisplay")
     return shown if isinstance(shown, str) else "", int(codes[-1]) if codes else int(bool(response.get("error")))
+
+
+def _briefing_due(event: Event, transcript: str) -> str:
+    """The reason for a briefing now, if there is one.
+
+    A start only leaves word for the first prompt. Headless, Gemini CLI would put the start hook's text in front of
+    that prompt, and on resuming it drops every message that begins so.
+    """
+    word, source = f"{marks.file(event)}.start", "compact" if _has_compacted(event, transcript) else ""
+    if event.kind == "start":
+        places.make_private(os.path.dirname(word))
+        with open(word, "w") as leaving:
+            leaving.write(event.source or "startup")
+        return ""
+    with suppress(OSError):
+        with open(word) as left:
+            source = source or left.read()
+        os.remove(word)
+    return source
 
 
 def _has_compacted(event: Event, transcript: str) -> bool:
