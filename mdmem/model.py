@@ -1,7 +1,7 @@
 """What a memory is, and what the operations return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +11,18 @@ SCOPES = ("session", "project", "global")
 TYPES = ("identity", "directive", "context", "bookmark")
 STANDING_TYPES = ("identity", "directive")
 STATUSES = ("active", "stale", "archived")
+CURRENT = ("active", "stale")
+STATES = (*STATUSES, "expired", "superseded", "scheduled")
+# How each kind of link reads from its source, and from its target.
+LINK_KINDS = {
+    "related": ("is related to", "is related to"),
+    "supersedes": ("supersedes", "is superseded by"),
+    "reinforces": ("reinforces", "is reinforced by"),
+    "contradicts": ("contradicts", "is contradicted by"),
+    "extends": ("extends", "is extended by"),
+    "exception-to": ("is an exception to", "has the exception"),
+    "derived-from": ("is derived from", "is the source of"),
+}
 SOURCES = ("user", "agent", "system")
 LEVELS = ("broken", "expired", "changed", "old", "unknown", "fresh")  # The first that applies wins.
 
@@ -50,6 +62,10 @@ class Record(NamedTuple):
     fields: Mapping[str, Any] = {}
     flaws: tuple[tuple[int | None, str], ...] = ()  # line, detail
     confidence: float | None = None
+    key: str | None = None
+    valid_from: str | None = None
+    links: tuple[tuple[str, str], ...] = ()  # kind, target as written
+    sketch: int = 0
     named_files: str = ""  # For a memory with no anchors: the words of its text that look like paths, a line each.
     readable: bool = True
     body_start: int = 0  # In characters, so that the text can be had without parsing the file again.
@@ -89,12 +105,16 @@ class Finding:
 
 @dataclass(frozen=True)
 class Problem:
-    """Something wrong with a file. `unreadable` is false where only one value had to be ignored."""
+    """Something wrong with a file. `unreadable` is false where the memory still works.
+
+    `kind` is file, rule, dangling, cycle, tie or contradiction.
+    """
 
     path: Path
     line: int | None
     detail: str
     unreadable: bool = False
+    kind: str = "file"
 
     def __str__(self) -> str:
         return f"{self.path}{f':{self.line}' if self.line else ''}: {self.detail}"
@@ -118,7 +138,7 @@ class Judged:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary(Judged):
-    """A memory without its text."""
+    """A memory without its text. `state` is its `status`, unless it is expired, superseded or scheduled."""
 
     type: str
     tags: list[str]
@@ -136,6 +156,25 @@ class Summary(Judged):
     session: str | None
     fields: dict[str, Any]
     revision: str
+    state: str
+    key: str | None
+    valid_from: date | None
+    valid_until: date | None
+    superseded_by: str | None
+
+
+@dataclass(frozen=True)
+class Link:
+    """`ref`, `title` and `state` are of the memory at its other end; a dangling link's state is `missing`.
+
+    One that is not `effective` would weaken a global or locked memory from another scope.
+    """
+
+    kind: str
+    ref: str
+    title: str | None
+    state: str
+    effective: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,6 +182,8 @@ class Memory(Summary):
     """A whole memory."""
 
     content: str
+    links: list[Link]
+    backlinks: list[Link]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,6 +192,7 @@ class Written(Memory):
 
     outcome: str
     notes: list[str]
+    similar: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,6 +200,73 @@ class Hit(Summary):
     score: float
     relevance: float
     snippet: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Neighbour(Summary):
+    """Reads as a sentence: this memory, its `relation`, and the hit that it is `linked_to`."""
+
+    relation: str
+    linked_to: str
+    snippet: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mention(Summary):
+    """`listed` is false where only its text names the entity."""
+
+    listed: bool
+    snippet: str
+
+
+@dataclass(frozen=True)
+class Entity:
+    name: str
+    memories: list[Mention]
+    occurs_with: dict[str, int]
+
+
+@dataclass(frozen=True)
+class FileCommit:
+    hash: str
+    date: date
+    author: str
+    subject: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Version(Summary):
+    commits: list[FileCommit]
+
+
+@dataclass(frozen=True)
+class History:
+    key: str | None
+    versions: list[Version]
+
+
+@dataclass(frozen=True)
+class Reason:
+    """`said` is the memory's own sentence, and `others` the memories that it clashes with."""
+
+    kind: str
+    detail: str
+    said: str | None
+    others: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Concern(Summary):
+    content: str
+    reasons: list[Reason]
+
+
+@dataclass(frozen=True)
+class Pruning:
+    applied: bool
+    memories: list[Concern]
+    sessions: list[str]
+    notes: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -183,6 +292,8 @@ class SearchResult:
     notes: list[str]
     unmatched: list[str]
     corrected: dict[str, str]
+    neighbours: list[Neighbour] = field(default_factory=list)
+    occurs_with: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -198,6 +309,7 @@ class CheckReport:
     memories: list[Checked]
     problems: list[Problem]
     passages: list[CheckedPassage]
+    duplicates: list[list[str]] = field(default_factory=list)
 
     @property
     def checked(self) -> list[Checked | CheckedPassage]:
@@ -211,6 +323,19 @@ class ScopeCounts:
     stale: int
     expired: int
     archived: int
+    superseded: int
+    scheduled: int
+
+
+@dataclass(frozen=True)
+class Health:
+    """Shares are None where there is nothing to take one of. `prompts` is how many the hit rate is over."""
+
+    share_fresh: float | None
+    duplicates: int
+    recall_hit_rate: float | None
+    prompts: int
+    bytes: int
 
 
 @dataclass(frozen=True)
@@ -219,6 +344,7 @@ class Overview:
     total: int
     scopes: dict[str, ScopeCounts]
     freshness: dict[str, int]
+    health: Health
     uncommitted: int | None
     tags: dict[str, int]
     entities: dict[str, int]
@@ -230,7 +356,7 @@ class Overview:
 def jsonable(value: object) -> object:
     """A `default` for `json.dumps` that covers every type above."""
     if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
+        return {each.name: getattr(value, each.name) for each in fields(value)}
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, Path):

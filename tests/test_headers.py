@@ -122,7 +122,7 @@ def test_bare_file_is_titled_by_its_heading_or_name(repo, memories):
 def test_plain_header_is_read_as_meant_and_left_as_written(repo, memories, line, field, value):
     path = repo.note("a", f"\n---\n{line}\n---\nText.\n")
     assert getattr(memories.get("a"), field) == value
-    assert memories.check().problems == []
+    assert [problem for problem in memories.check().problems if problem.kind == "file"] == []
     memories.update("a", importance=4)
     assert path.read_text() == f"\n---\n{line}\nimportance: 4\n---\nText.\n"
 

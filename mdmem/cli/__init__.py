@@ -24,8 +24,11 @@ _MODULES = {
     "embed": "embed",
     "settings": "config",
     "hosts": "serve install uninstall",
+    "knowledge": "history entity rename",
+    "review": "review prune",
     "trust": "trust",
     "insight": "why doctor",
+    "exchange": "import export",
     "demo": "demo",
 }
 COMMANDS = {name: module for module, names in _MODULES.items() for name in names.split()}

@@ -10,13 +10,13 @@ import click
 from mdmem.cli import options
 from mdmem.cli.output import report
 from mdmem.freshness.verdicts import LEVEL_OF
-from mdmem.model import LEVELS, CheckReport
+from mdmem.model import LEVELS, CheckReport, Problem
 from mdmem.operations import render
 from mdmem.operations.access import Access
 from mdmem.operations.memories import memories_for
 from mdmem.text import printable
 
-_FAILING = (*LEVELS[:-1], "unreadable", "none")
+_FAILING = (*LEVELS[:-1], "unreadable", "rule", "dangling", "cycle", "tie", "contradiction", "duplicate", "none")
 
 
 def _levels(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> set[str]:
@@ -63,15 +63,20 @@ def check(
     else:
         report(result, as_json or style == "json", render.passages if files else render.report)
     findings = [finding for each in result.checked for finding in each.findings]
-    found = {LEVEL_OF[finding.kind] for finding in findings} | {"unreadable" for p in result.problems if p.unreadable}
+    found = {LEVEL_OF[finding.kind] for finding in findings} | set(map(_level, result.problems))
+    found |= {"duplicate"} if result.duplicates else set()
     if found & fail_on:
         raise SystemExit(1)
+
+
+def _level(problem: Problem) -> str:
+    return "unreadable" if problem.unreadable else "ignored" if problem.kind == "file" else problem.kind
 
 
 def _annotations(result: CheckReport, fail_on: set[str], root: Path | None) -> Iterator[str]:
     """GitHub's workflow commands, whose paths are relative to the top of the repository."""
     top = next((up for up in (root, *root.parents) if (up / ".git").exists()), root) if root else Path.cwd()
-    rows = [(p.path, p.line, "unreadable" if p.unreadable else "ignored", p.detail) for p in result.problems]
+    rows = [(p.path, p.line, _level(p), p.detail) for p in result.problems]
     for each in result.checked:
         rows += [(each.path, f.line, LEVEL_OF[f.kind], f.detail) for f in each.findings if f.kind != "unreadable"]
     for path, line, level, detail in rows:

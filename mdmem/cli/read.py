@@ -32,10 +32,11 @@ def get(access: Access, as_json: bool, slug: str, scope: str | None) -> None:
 @_tags
 @options.memory_type
 @_status
-@options.names("--entity", "--entities", help="Only memories that list all of these entities.")
+@options.names("--entity", "--entities", help="Only memories that list or mention all of these entities.")
 @options.names("--file", "--files", help="Only memories about any of these paths, folders or globs.")
-@click.option("--since", metavar="DATE", help="Only memories created on or after this day.")
-@click.option("--until", metavar="DATE", help="Only memories created on or before this day.")
+@click.option("--since", metavar="DATE", help="Only memories valid from, or created, on or after this day.")
+@click.option("--until", metavar="DATE", help="Only memories valid from, or created, on or before this day.")
+@click.option("--as-of", metavar="DATE", help="Search what held on this day, even if superseded since.")
 @click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="Show at most this many.")
 @options.offset
 @options.with_store

@@ -25,6 +25,10 @@ from mdmem.text import count
 @options.with_store
 def edit(access: Access, as_json: bool, slug: str, scope: str | None) -> None:
     """Open a memory in $EDITOR, and check it on saving."""
+    report(edit_in_editor(access, slug, scope), as_json, render.written)
+
+
+def edit_in_editor(access: Access, slug: str, scope: str | None) -> Written:
     old = repairs.open_for_editing(access, slug, scope)
     # A copy, so that a half-finished edit is never in the store. The fixed name keeps users' text out of a shell.
     draft = Path(tempfile.mkdtemp(dir=make_private(state_folder() / "drafts"))) / "memory.md"
@@ -37,7 +41,7 @@ def edit(access: Access, as_json: bool, slug: str, scope: str | None) -> None:
         shutil.rmtree(draft.parent)
         raise Refused(str(error)) from None
     shutil.rmtree(draft.parent)
-    report(result, as_json, render.written)
+    return result
 
 
 def _edit_until_valid(access: Access, old: Loaded, draft: Path) -> Written:

@@ -5,9 +5,11 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import date
 from typing import NamedTuple
 
 from mdmem.freshness.git import Git
+from mdmem.model import FileCommit
 
 # Repository settings must not change the format, run a program, or hide a file behind a rename.
 _LOG = (
@@ -37,6 +39,14 @@ class Commit(NamedTuple):
     hash: str
     subject: str
     files: list[FileVersion]
+
+
+def of_file(git: Git, path: str) -> list[FileCommit]:
+    """Newest first, and through renames."""
+    options = ("--follow", "-M90%", "--no-show-signature", "--no-color", "-z", "--format=%H%x00%as%x00%an%x00%s")
+    parts = git.names("--literal-pathspecs", "log", *options, f"--max-count={_MOST_COMMITS}", "--", path) or []
+    rows = zip(parts[::4], parts[1::4], parts[2::4], parts[3::4], strict=False)
+    return [FileCommit(commit, date.fromisoformat(day), author, subject) for commit, day, author, subject in rows]
 
 
 def line_origins(git: Git, paths: Iterable[str]) -> dict[str, dict[str, Origin]]:

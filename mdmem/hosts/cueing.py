@@ -12,7 +12,7 @@ from mdmem.hosts.cues import Cues
 from mdmem.model import Record
 from mdmem.operations import recall, rules
 from mdmem.operations.access import Access, Caller
-from mdmem.operations.briefing import headline
+from mdmem.operations.briefing import exception_lines, headline
 from mdmem.operations.fence import inert
 from mdmem.operations.rules import Rule
 from mdmem.operations.workspace import Workspace
@@ -23,7 +23,7 @@ from mdmem.store import cache
 def catch_up(workspace: Workspace, read_from: int) -> None:
     """A file edited in place changes no folder, so only a look at the whole store shows that it has become a rule."""
     known = cues.saved(workspace.layout.root)
-    if known is None or known.fingerprint != _fingerprint(workspace):
+    if known is None or known.fingerprint != workspace.catalog.fingerprint():
         if workspace.watcher:  # Only a sweep lists the folders.
             workspace.refresh(thorough=True)
         rebuild(workspace, read_from)
@@ -34,7 +34,7 @@ def rebuild(workspace: Workspace, read_from: int) -> Cues:
     access, root = Access(workspace, Caller()), workspace.layout.root
     in_force, faults = rules.in_force(access), rules.faults(access)
     verdicts = workspace.judge.verdicts([record for record, _ in in_force])
-    known, fingerprint = cues.saved(root), _fingerprint(workspace)
+    known, fingerprint = cues.saved(root), workspace.catalog.fingerprint()
     built = Cues(
         time.strftime("%F"),
         cache.settled_stamps(_sources(access), read_from),
@@ -47,15 +47,12 @@ def rebuild(workspace: Workspace, read_from: int) -> Cues:
     return built
 
 
-def _fingerprint(workspace: Workspace) -> str:
-    records = workspace.catalog.records
-    return places.digest("".join(records), "".join([record.revision for record in records.values()]))
-
-
 def _sources(access: Access) -> list[str]:
     """Whatever changes when a rule is added, edited, removed or trusted, or comes with another commit."""
     layout = access.workspace.layout
-    rule_files = (layout.path(r.scope, r.slug) for r in access.visible() if "when" in r.fields or not r.readable)
+    records = [record for record in access.visible() if "when" in record.fields or not record.readable]
+    records += [end.successor for record in records if (end := access.timeline.ends.get(record.ref))]
+    rule_files = map(access.path, records)
     paths = [*layout.folders.values(), *access.workspace.catalog.oddities.folders, *rule_files]
     paths += [settings.user_file(), rules.trust_folder(access)]
     if git := layout.root and places.git_folder(str(layout.root)):
@@ -70,6 +67,7 @@ def _row(
     lines = [headline(own, record, verdict), f"  A {rule.scope} rule for {inert(', '.join(rule.when), 300)}."]
     lines += [f"  {inert(rule.content, 600)}"] if rule.content else []
     lines += [f"  Instead: {inert(rule.instead, 400)}"] if rule.instead else []
+    lines += exception_lines(own, record)
     if rule.effect != rule.action:
         lines.append("  It asks to deny such calls, but only warns until the user runs `mdmem trust`.")
     return patterns.parse(rule.when), rule.effect, own.ref(record), record.session, "\n".join(lines)

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 from mdmem.errors import InvalidInput, NotFound, did_you_mean
 from mdmem.freshness.verdicts import Verdict
-from mdmem.model import SCOPES, Problem, Record
+from mdmem.knowledge.timeline import Timeline
+from mdmem.model import CURRENT, SCOPES, Problem, Record
 from mdmem.operations import arguments
 from mdmem.operations.workspace import Workspace
 from mdmem.store import reading
@@ -40,10 +42,19 @@ class Access:
             return False
         return record.scope != "session" or self.caller.session in (None, record.session)
 
+    @property
+    def timeline(self) -> Timeline:
+        return self.workspace.timeline(self.caller.session)
+
+    def is_in_force(self, record: Record) -> bool:
+        """Whether it may be put before an agent unasked."""
+        return self.sees(record) and self.timeline.state(record) in CURRENT
+
     def in_force(self, records: Iterable[Record]) -> list[Record]:
-        """Those that may be put before an agent unasked."""
-        today = date.today().isoformat()
-        return [r for r in records if self.sees(r) and r.status != "archived" and not r.expired(today)]
+        return list(filter(self.is_in_force, records))
+
+    def path(self, record: Record) -> Path:
+        return self.workspace.layout.path(record.scope, record.slug)
 
     def name(self, record: Record) -> str:
         """Within a session, its memories' slugs lose the session id."""
@@ -60,7 +71,7 @@ class Access:
     def find(self, slug: object, scope: object = None) -> Record:
         name, within = arguments.text("slug", slug).strip(), arguments.scope(scope)
         for wanted_scope, wanted in _readings(name, within):
-            found = self._named(wanted, wanted_scope)
+            found = self.named(wanted, wanted_scope)
             if len(found) > 1:
                 choices = " or ".join(f"'{self.ref(record)}'" for record in found[:10])
                 raise InvalidInput(f"More than one memory is called '{wanted}'. Say {choices}.")
@@ -84,7 +95,7 @@ class Access:
         return {
             "slug": self.name(record),
             "scope": record.scope,
-            "path": self.workspace.layout.path(record.scope, record.slug),
+            "path": self.path(record),
             "title": record.title,
             "freshness": verdict.freshness,
             "findings": list(verdict.findings),
@@ -92,21 +103,22 @@ class Access:
 
     def summary(self, record: Record, verdict: Verdict) -> dict[str, Any]:
         """The arguments of `Summary`."""
-        plain = ("type", "status", "importance", "git_hash", "source", "locked", "session", "revision")
+        plain = ("type", "status", "importance", "git_hash", "source", "locked", "session", "revision", "key")
+        timeline = self.timeline
+        end = timeline.ends.get(record.ref)
         return {
             **self.judged(record, verdict),
             **{key: getattr(record, key) for key in plain},
-            **{key: list(getattr(record, key)) for key in ("tags", "related", "entities", "files")},
-            **{key: _day(getattr(record, key)) for key in ("created", "updated", "expires")},
+            **{key: list(getattr(record, key)) for key in ("tags", "entities", "files")},
+            **{key: _day(getattr(record, key)) for key in ("created", "updated", "expires", "valid_from")},
+            "related": [name for kind, name in record.links if kind == "related"],
             "fields": dict(record.fields),
+            "state": timeline.state(record),
+            "valid_until": end and _day(max(end.day, timeline.start(record))),
+            "superseded_by": end and self.ref(end.successor),
         }
 
-    def whole(self, loaded: Loaded, verdict: Verdict | None = None) -> dict[str, Any]:
-        """The arguments of `Memory`."""
-        verdict = verdict or self.workspace.judge.verdicts([loaded.record])[0]
-        return {**self.summary(loaded.record, verdict), "content": loaded.document.content}
-
-    def _named(self, name: str, scope: str | None) -> list[Record]:
+    def named(self, name: str, scope: str | None) -> list[Record]:
         catalog = self.workspace.catalog
         places = [(each, self.stored_slug(each, name)) for each in ([scope] if scope else SCOPES)]
         exact = [record for each, slug in places if (record := catalog.records.get(f"{each}/{slug}"))]
@@ -116,7 +128,7 @@ class Access:
         return [record for place in places for record in catalog.named(*place)] or in_any_session
 
     def _not_found(self, name: str, scope: str | None) -> NotFound:
-        if scope and (elsewhere := self._named(name, None)):
+        if scope and (elsewhere := self.named(name, None)):
             advice = f" Did you mean '{self.ref(elsewhere[0])}'?"
         else:
             advice = did_you_mean(name[:200], map(self.name, self.visible(scope)))

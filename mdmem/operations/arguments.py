@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Any, TypeVar
 
 from mdmem.errors import InvalidInput
-from mdmem.model import MAX_MEMORY_BYTES, MAX_NESTING, SCOPES
+from mdmem.model import LINK_KINDS, MAX_MEMORY_BYTES, MAX_NESTING, SCOPES
 from mdmem.store import values
 from mdmem.text import count, one_line
 
@@ -110,7 +110,7 @@ class NewText:
     def _value(self, key: str, value: object) -> object:
         if value is None or key not in values.FIELDS:
             return value if value is None else self._any(key, value, depth=1)
-        if key == "expires":
+        if key in ("expires", "valid-from"):
             day = optional(key, value, values.day)
             return day and date.fromisoformat(day)
         if isinstance(value, Iterable) and not isinstance(value, bytes):
@@ -118,6 +118,10 @@ class NewText:
         converted = checked(key, value, values.FIELDS[key])
         if key == "title" and not 0 < len(converted) <= _MAX_TITLE_CHARS:
             raise InvalidInput(f"title must be one line of 1 to {_MAX_TITLE_CHARS} characters.")
+        if key in LINK_KINDS and key != "related" and isinstance(value, str) and len(converted) == 1:
+            converted = converted[0]
+        if key == "key":
+            return converted or None
         if key == "files":
             converted = map(_inside_project, converted)
         return converted if isinstance(converted, str | int | float) else [*converted] or None

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from mdmem.freshness.verdicts import Verdict
 from mdmem.model import SCOPES, STANDING_TYPES, Record
+from mdmem.operations import neighbours
 from mdmem.operations.access import Access
 from mdmem.operations.fence import CLOSE, HOST_CAP, OPEN, inert, size
 from mdmem.text import count
 
 _BYTES_PER_TOKEN = 3  # English prose takes about four and CJK about three, so this errs on the short side.
 _FOOTER_ROOM = 130
+_MOST_EXCEPTIONS = 3
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,9 @@ def compose(access: Access, sections: Sequence[Section] = EVERYTHING, *, cap: in
             title = heading + headline(access, record, verdict)
             # A broken memory's text is known to be wrong somewhere, so it is named but not repeated.
             text = "" if verdict.freshness == "broken" else access.workspace.catalog.content(record) or ""
-            full = f"{title}\n  {inert(text, section.excerpt)}" if text else title
+            exceptions = exception_lines(access, record)
+            full = "\n".join([title, *([f"  {inert(text, section.excerpt)}"] if text else []), *exceptions])
+            title = "\n".join([title, *exceptions])
             limit = room if heading else min(room, room_for_text)
             entry = full if used + size(full) <= limit else title
             if used + size(entry) > (budget if not entries else room):
@@ -94,6 +98,18 @@ def headline(access: Access, record: Record, verdict: Verdict) -> str:
         return line
     why = inert("; ".join(finding.detail for finding in verdict.findings), 240)
     return f"{line} [{verdict.freshness.upper()}: {why}]"
+
+
+def exception_lines(access: Access, record: Record) -> list[str]:
+    """A rule without its exceptions misleads, so they go wherever it does."""
+    if not (found := neighbours.exceptions(access, record)):
+        return []
+    lines = []
+    for each, verdict in _judged(access, found[:_MOST_EXCEPTIONS]):
+        text = "" if verdict.freshness == "broken" else inert(access.workspace.catalog.content(each) or "", 200)
+        lines.append(f"  Exception, {headline(access, each, verdict)[2:]}{text and f' ({text})'}")
+    more = len(found) - len(lines)
+    return [*lines, f"  And {count(more, 'more exception')}: see memory_get."] if more else lines
 
 
 def _footer(left_out: int, unreadable: int) -> str:

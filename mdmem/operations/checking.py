@@ -12,7 +12,7 @@ from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.survey import Survey
 from mdmem.freshness.verdicts import Verdict
 from mdmem.model import MAX_MEMORY_BYTES, Checked, CheckedPassage, CheckReport, Problem, Record
-from mdmem.operations import rules
+from mdmem.operations import coherence, rules
 from mdmem.operations.access import Access
 from mdmem.store import reading
 from mdmem.text import BOM, decode, one_line
@@ -36,14 +36,18 @@ def memories(access: Access, scope: str | None, named: Record | None, against: A
     if named:
         records, problems = [named], workspace.catalog.problems([named], skipped=False)
     else:
-        records = [record for record in access.visible(scope) if record.status != "archived"]
-        records.sort(key=lambda record: (record.slug, record.scope))
+        records = sorted(filter(_is_checked(access), access.visible(scope)), key=lambda each: (each.slug, each.scope))
         problems = access.problems(scope) + workspace.settings.problems
-        problems += [
-            problem for record, problem in rules.faults(access) if record.readable and access.sees(record, scope)
-        ]
+    clusters: list[list[str]] = []
+
+    def is_asked(about: list[Record]) -> bool:
+        return named in about if named else any(access.sees(record, scope) for record in about)
+
     if against == Against():
         judged = list(zip(records, workspace.judge.verdicts(records), strict=True))
+        problems += (problem for record, problem in rules.faults(access) if record.readable and is_asked([record]))
+        problems += (problem for about, problem in coherence.problems(access) if is_asked(about))
+        clusters = [list(map(access.ref, cluster)) for cluster in coherence.clusters(access) if is_asked(cluster)]
     elif scope not in (None, "project"):
         raise InvalidInput("staged and base compare commits, which hold only project memories. Leave out the scope.")
     else:
@@ -51,7 +55,7 @@ def memories(access: Access, scope: str | None, named: Record | None, against: A
             judged, problems = _compared(access, survey, named, against)
     behind = workspace.judge.commits_behind([record.git_hash for record, _ in judged])
     checked = [Checked(**access.judged(*pair), commits_behind=n) for pair, n in zip(judged, behind, strict=True)]
-    return CheckReport(workspace.judge.head(), checked, problems, [])
+    return CheckReport(workspace.judge.head(), checked, problems, [], clusters)
 
 
 def documents(access: Access, files: Sequence[str], against: Against) -> CheckReport:
@@ -76,6 +80,10 @@ def documents(access: Access, files: Sequence[str], against: Against) -> CheckRe
     return CheckReport(access.workspace.judge.head(), [], [], checked)
 
 
+def _is_checked(access: Access) -> Callable[[Record], bool]:
+    return lambda record: access.timeline.state(record) not in ("archived", "superseded")
+
+
 def _subjects(access: Access, survey: Survey, named: Record | None, *, staged: bool) -> "dict[Subject, bool]":
     """The project's memories, each with whether it is the staged version."""
     from mdmem.freshness.baselines import Subject
@@ -98,7 +106,7 @@ def _compared(
     tree, base = _trees(survey, against)
     judge, catalog = access.workspace.judge, access.workspace.catalog
     subjects = _subjects(access, survey, named, staged=against.staged)
-    readable = [subject for subject in subjects if subject.record.readable and subject.record.status != "archived"]
+    readable = [subject for subject in subjects if subject.record.readable and _is_checked(access)(subject.record)]
     aged = {subject.record.ref for subject in readable if judge.is_aged(subject.record)}
     judged = []
     for subject, result in zip(readable, examination.examine(survey, tree, readable, aged), strict=True):

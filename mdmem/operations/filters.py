@@ -2,33 +2,28 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from datetime import date
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
-from mdmem.model import STATUSES, Record
+from mdmem.knowledge import entities as named_things
+from mdmem.model import CURRENT, STATES, Record
 from mdmem.operations import arguments
 from mdmem.operations.access import Access
 from mdmem.store import values
 
 T = TypeVar("T")
-STATUS_FILTERS = (*STATUSES, "expired", "all")
+STATUS_FILTERS = (*STATES, "all")
 _REASONS = ("", "session", "scope", "type", "tags", "entities", "since", "until", "files", *STATUS_FILTERS)
 _UNSEEN = 1
 
 
-def state(record: Record, today: str) -> str:
-    """The one status filter that finds this memory."""
-    return "expired" if record.status != "archived" and record.expired(today) else record.status
-
-
 class Filters:
     def __init__(self, access: Access, **given: object) -> None:
-        """Takes any of scope, status, type, tags, entities, files, since and until."""
+        """Takes any of scope, status, type, tags, entities, files, since, until and as_of. Make it under the lock."""
         self._access = access
         self._tests: dict[str, Callable[[Record], bool]] = {}
         self.hidden: Counter[int] = Counter()
-        self._today = date.today().isoformat()
+        self._timeline = timeline = access.timeline
 
         chosen: dict[str, object] = {}
 
@@ -42,19 +37,25 @@ class Filters:
             self._tests["type"] = lambda record: record.type == kind
         if tags := wanted("tags", values.tags):
             self._tests["tags"] = lambda record: all(tag in record.tags for tag in tags)
-        if entities := wanted("entities", values.names):
-            self._tests["entities"] = lambda record: _folded(entities) <= _folded(record.entities)
+        self.entities = entities = wanted("entities", values.names) or ()
+        if entities:
+            catalog = access.workspace.catalog
+            self._tests["entities"] = lambda record: len(named_things.among(catalog, record, entities)) == len(entities)
         if since := wanted("since", values.day):
-            self._tests["since"] = lambda record: (record.created or "") >= since
+            self._tests["since"] = lambda record: (record.valid_from or record.created or "") >= since
         if until := wanted("until", values.day):
-            self._tests["until"] = lambda record: record.created is not None and record.created <= until
+            self._tests["until"] = lambda record: "" < (record.valid_from or record.created or "") <= until
         if files := wanted("files", values.names):
             self._tests["files"] = lambda record: self._is_about(record, files)
         status = wanted("status", values.choice(STATUS_FILTERS))
+        self.as_of = wanted("as_of", values.day)
         if status != "all":
-            states = (status,) if status else ("active", "stale")
-            self._tests["status"] = lambda record: state(record, self._today) in states
-        self.key = (scope, access.caller.session, self._today, *chosen.values())
+            states = (status,) if status else CURRENT
+            self._tests["status"] = lambda record: self.state(record) in states
+        self.key = (scope, access.caller.session, timeline.today, timeline.version, *chosen.values())
+
+    def state(self, record: Record) -> str:
+        return self._timeline.state(record, self.as_of)
 
     def reason(self, record: Record) -> int:
         """0 if it is admitted, else a number for why not."""
@@ -62,7 +63,7 @@ class Filters:
             return _UNSEEN
         for name, test in self._tests.items():
             if not test(record):
-                return _REASONS.index(state(record, self._today) if name == "status" else name)
+                return _REASONS.index(self.state(record) if name == "status" else name)
         return 0
 
     def admits(self, record: Record) -> bool:
@@ -94,7 +95,3 @@ class Filters:
 def _covers(pattern: str, path: str) -> bool:
     """Whether a path, file name, glob or folder takes in another path."""
     return fnmatchcase(path, pattern) or path.startswith(f"{pattern}/") or path.endswith(f"/{pattern}")
-
-
-def _folded(names: Iterable[str]) -> set[str]:
-    return {name.casefold() for name in names}

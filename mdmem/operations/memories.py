@@ -1,12 +1,26 @@
 """The library: one method for each operation."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from mdmem.errors import InvalidInput, storage_errors
 from mdmem.folders import find_root
-from mdmem.model import MAX_QUERY_CHARS, SCOPES, CheckReport, Listing, Memory, Overview, SearchResult, Written
-from mdmem.operations import arguments, briefing, checking, plans, queries
+from mdmem.knowledge.entities import known as known_entities
+from mdmem.model import (
+    MAX_QUERY_CHARS,
+    SCOPES,
+    CheckReport,
+    Concern,
+    Entity,
+    History,
+    Listing,
+    Memory,
+    Overview,
+    Pruning,
+    SearchResult,
+    Written,
+)
+from mdmem.operations import arguments, briefing, checking, lookups, neighbours, plans, queries, upkeep
 from mdmem.operations.access import Access, Caller
 from mdmem.operations.arguments import Day, Names, NewText
 from mdmem.operations.filters import Filters
@@ -67,7 +81,7 @@ class Memories:
         with self._access.workspace.current():
             record = self._access.find(slug, scope)
             self._access.workspace.usage.note(record.ref)
-            return Memory(**self._access.whole(self._access.load(record)))
+            return Memory(**neighbours.whole(self._access, self._access.load(record)))
 
     def search(
         self,
@@ -81,19 +95,27 @@ class Memories:
         files: Names = None,
         since: Day = None,
         until: Day = None,
+        as_of: Day = None,
         limit: int | None = 10,
         offset: int = 0,
     ) -> SearchResult:
-        """The best matches for a question or key words; with no query, whatever the filters admit."""
+        """The best matches for a question or key words; with no query, whatever the filters admit.
+
+        `as_of` searches what held on that day, superseded since or not.
+        """
         from mdmem.operations import searching  # Only a search needs Whoosh and NumPy.
 
         text = "" if query is None else arguments.text("query", query)
         if len(text) > MAX_QUERY_CHARS:
             raise InvalidInput(f"The query is over {MAX_QUERY_CHARS:,} characters. Shorten it to the key words.")
         given = dict(scope=scope, status=status, type=type, tags=tags, entities=entities, files=files)
-        filters = Filters(self._access, **given, since=since, until=until)
-        with self._access.workspace.current():
-            return searching.search(self._access, text, filters, arguments.page(limit, offset))
+        access = self._access
+        with access.workspace.current():
+            filters = Filters(access, **given, since=since, until=until, as_of=as_of)
+            result = searching.search(access, text, filters, arguments.page(limit, offset))
+        if text and result.results:
+            access.workspace.found.note(*(hit.ref for hit in result.results[:3]))
+        return result
 
     def list(
         self,
@@ -106,10 +128,10 @@ class Memories:
         limit: int | None = None,
         offset: int = 0,
     ) -> Listing:
-        """Memories without their text. Archived and expired ones need a `status`."""
-        filters = Filters(self._access, scope=scope, status=status, type=type, tags=tags)
+        """Memories without their text. Archived, expired, superseded and scheduled ones need a `status`."""
         order = arguments.optional("sort", sort, values.choice(queries.SORTS)) or "importance"
         with self._access.workspace.current():
+            filters = Filters(self._access, scope=scope, status=status, type=type, tags=tags)
             return queries.listing(self._access, filters, order, arguments.page(limit, offset))
 
     def update(
@@ -196,6 +218,37 @@ class Memories:
             return checking.memories(
                 access, arguments.scope(scope), access.find(slug, scope) if slug else None, against
             )
+
+    def rename(self, slug: str, new_slug: str, scope: str | None = None) -> Written:
+        """Change a memory's slug within its scope, and every link to it."""
+        access, name = self._access, NewText(mask=self._access.caller.mask).text("new_slug", new_slug).strip()
+        return write(access, lambda: plans.rename(access, access.find(slug, scope), name))
+
+    def history(self, name: str, scope: str | None = None) -> History:
+        """The versions of the fact with this slug or key, oldest first: when each held, and its file's commits."""
+        with self._access.workspace.current():
+            return lookups.history(self._access, arguments.text("name", name).strip(), arguments.scope(scope))
+
+    def entity(self, name: str) -> Entity:
+        """The memories that list or mention a named thing, in any case, and the entities that occur with it."""
+        if not (wanted := arguments.checked("name", name, values.line)):
+            raise InvalidInput("Give the entity's name.")
+        with self._access.workspace.current():
+            return lookups.entity(self._access, wanted)
+
+    def entities(self) -> dict[str, int]:
+        """Each known entity, with the number of memories that list it."""
+        with self._access.workspace.current():
+            return known_entities(self._access.in_force(self._access.visible()))
+
+    def review(self, scope: str | None = None) -> Sequence[Concern]:
+        """The memories that a person should look at, with the evidence; the most pressing first."""
+        with self._access.workspace.current():
+            return upkeep.concerns(self._access, arguments.scope(scope))
+
+    def prune(self, scope: str | None = None, *, apply: bool = False) -> Pruning:
+        """What has decayed. Only with `apply` is it archived, and are idle sessions swept."""
+        return upkeep.prune(self._access, arguments.scope(scope), apply=arguments.checked("apply", apply, values.flag))
 
     def brief(self) -> str:
         """The briefing that hosts are given at the start of a session and after compaction."""

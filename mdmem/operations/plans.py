@@ -7,12 +7,12 @@ from datetime import date
 from typing import Any
 
 from mdmem.errors import Conflict, InvalidInput
-from mdmem.model import SCOPES, Record
-from mdmem.operations import rules
+from mdmem.model import CURRENT, SCOPES, Record
+from mdmem.operations import moving, rules
 from mdmem.operations.access import Access
 from mdmem.operations.arguments import NewText
 from mdmem.operations.drafts import Plan, anchored, rewritten, scope_label, writable
-from mdmem.store import slugs
+from mdmem.store import reading, slugs, values
 from mdmem.store.changes import FileChange
 from mdmem.store.document import Document
 from mdmem.store.reading import Loaded
@@ -68,6 +68,8 @@ def store(
         **header,
     }
     new_slug = access.stored_slug(scope, slugs.for_new_file(name))
+    if header.get("key") and not header.get("valid-from") and (rivals := _from_today(access, scope, header["key"])):
+        fields["supersedes"] = [*dict.fromkeys([*values.links(header.get("supersedes") or []), *rivals])]
     new, notes = anchored(access, rewritten(access, scope, new_slug, Document().with_content(content), fields), None)
     return Plan("stored", new, (FileChange(scope, new_slug, None, new.data),), notes + rules.advice(new.record), (new,))
 
@@ -98,15 +100,14 @@ def update(access: Access, record: Record, edit: Edit) -> Plan:
     if edit.confirm and new.record.expired(date.today().isoformat()):
         notes.append("It stays expired until `expires` is changed or cleared.")
     notes += rules.advice(new.record)
-    vouched = rules.vouched(access, old, new)
     destroys = edit.overwrite or retitled or old.document.content not in new.document.content
     if scope != record.scope:
-        removal = FileChange(record.scope, record.slug, old.data, None, destroys)
-        notes.append(f"Moved from {access.ref(record)}.")
-        return Plan("updated", new, (FileChange(scope, slug, None, new.data), removal), notes, vouched)
+        return moving.plan(access, old, new, notes, destroys=destroys)
     if new.data == old.data:
         return Plan("unchanged", old, notes=notes)
-    return Plan("updated", new, (FileChange(scope, slug, old.data, new.data, destroys),), notes, vouched)
+    return Plan(
+        "updated", new, (FileChange(scope, slug, old.data, new.data, destroys),), notes, rules.vouched(access, old, new)
+    )
 
 
 def hand_edited(access: Access, old: Loaded, new: Loaded) -> Loaded:
@@ -118,16 +119,46 @@ def hand_edited(access: Access, old: Loaded, new: Loaded) -> Loaded:
     return anchored(access, dated, old, anew=False)[0] if new.record.anchors is not None else dated
 
 
-def delete(access: Access, record: Record, mode: str) -> Plan:
-    if mode == "archive":
-        plan = update(access, record, Edit({"status": "archived"}))
-        note = "It is hidden, not gone: set its status to active to bring it back."
-        return Plan("archived", plan.memory, plan.files, [note], plan.vouched) if plan.files else plan
+def rename(access: Access, record: Record, name: str) -> Plan:
     old = writable(access, record)
-    notes = [f"`mdmem restore {record.ref}` brings it back for seven days."]
-    if linking := [access.ref(other) for other in access.visible() if _links_to(access, other, record)]:
+    name = slugs.for_new_file(name.removesuffix(".md").removeprefix(f"{record.scope}/"))
+    if name.partition("/")[0] in SCOPES and "/" in name:
+        raise InvalidInput("A rename stays within its scope. To change that, use update with move_to.")
+    slug = f"{record.session}/{name.removeprefix(f'{record.session}/')}" if record.session else name
+    if slug == record.slug:
+        return Plan("unchanged", old)
+    if occupants := [other for other in access.workspace.catalog.named(record.scope, slug) if other != record]:
+        raise Conflict(f"{access.ref(occupants[0])} already exists. Choose another slug.")
+    # A bare file is titled by its name, and should not lose that title with it.
+    is_titled = reading.load(record.scope, slug, old.data).record.title == record.title
+    new = rewritten(access, record.scope, slug, old.document, {} if is_titled else {"title": record.title})
+    return moving.plan(access, old, new, [])
+
+
+def delete(access: Access, record: Record, mode: str, revision: str | None = None) -> Plan:
+    timeline = access.timeline
+    earlier = [ref for ref, end in timeline.ends.items() if end.successor.ref == record.ref]
+    is_last = timeline.state(record) in (*CURRENT, "expired")
+    notes = [f"What it superseded may be current again: {', '.join(earlier)}."] if earlier and is_last else []
+    if mode == "archive":
+        plan = update(access, record, Edit({"status": "archived"}, revision=revision))
+        notes.insert(0, "It is hidden, not gone: set its status to active to bring it back.")
+        return Plan("archived", plan.memory, plan.files, notes, plan.vouched) if plan.files else plan
+    old = writable(access, record)
+    notes.insert(0, f"`mdmem restore {record.ref}` brings it back for seven days.")
+    sources = (edge.source for edge in access.workspace.links.reaching(record))
+    if linking := {access.ref(source) for source in sources if access.sees(source)}:
         notes.append(f"Links to it now dangle in: {', '.join(sorted(linking))}.")
     return Plan("deleted", old, (FileChange(record.scope, record.slug, old.data, None, destroys=True),), notes)
+
+
+def _from_today(access: Access, scope: str, key: str) -> list[str]:
+    """Dates cannot order two versions of a fact from one day, so the later has to name the earlier."""
+    timeline = access.timeline
+    members = access.in_force(timeline.keyed.get(key.casefold(), ()))
+    rivals = [each for each in members if timeline.start(each) == timeline.today]
+    is_open = {each.ref: each.scope != "global" and not each.locked and not each.session for each in rivals}
+    return [access.name(r) if r.scope == scope else r.ref for r in rivals if r.scope == scope or is_open[r.ref]]
 
 
 def _store_again(access: Access, record: Record, header: dict[str, Any], content: str, *, overwrite: bool) -> Plan:
@@ -187,9 +218,3 @@ def _edited_text(document: Document, edit: Edit, new: NewText) -> Document:
     if edit.find and not document.content:
         raise InvalidInput("That would leave the memory with no text. Use delete to retire it.")
     return document
-
-
-def _links_to(access: Access, other: Record, record: Record) -> bool:
-    same_place = (other.scope, other.session) == (record.scope, record.session)
-    names = {access.ref(record), *([access.name(record)] if same_place else [])}
-    return other != record and not names.isdisjoint(other.related)

@@ -2,20 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from datetime import date
 
+from mdmem.knowledge import entities
 from mdmem.model import (
     LEVELS,
     SCOPES,
+    STATES,
+    Health,
     Listing,
     Overview,
     Record,
     ScopeCounts,
     Summary,
 )
-from mdmem.operations import briefing
+from mdmem.operations import activity, briefing, coherence
 from mdmem.operations.access import Access
-from mdmem.operations.filters import Filters, state
+from mdmem.operations.filters import Filters
 from mdmem.operations.writing import ignored_store_notes
 from mdmem.store import pending
 from mdmem.text import count
@@ -35,17 +37,14 @@ def listing(access: Access, filters: Filters, sort: str, page: slice) -> Listing
 
 
 def scan(access: Access) -> Overview:
-    workspace, today = access.workspace, date.today().isoformat()
+    workspace, state = access.workspace, access.timeline.state
     records = list(access.visible())
-    states = Counter((record.scope, state(record, today)) for record in records)
+    states = Counter((record.scope, state(record)) for record in records)
     scopes = {
-        scope: ScopeCounts(
-            workspace.layout.folders.get(scope),
-            *(states[scope, each] for each in ("active", "stale", "expired", "archived")),
-        )
+        scope: ScopeCounts(workspace.layout.folders.get(scope), **{each: states[scope, each] for each in STATES})
         for scope in SCOPES
     }
-    in_use = [record for record in records if record.status != "archived"]
+    in_use = [record for record in records if state(record) not in ("archived", "superseded")]
     levels = Counter(verdict.freshness for verdict in workspace.judge.verdicts(in_use))
     git = workspace.judge.git
     changed = git.uncommitted(workspace.layout.folder("project")) if git else None
@@ -57,9 +56,10 @@ def scan(access: Access) -> Overview:
         total=len(records),
         scopes=scopes,
         freshness={level: levels[level] for level in LEVELS},
+        health=_health(access, records, levels),
         uncommitted=None if changed is None else sum(map(_is_memory_file, changed)),
         tags=_by_frequency(tag for record in in_use for tag in record.tags),
-        entities=_by_frequency(entity for record in in_use for entity in record.entities),
+        entities=entities.known(in_use),
         problems=access.problems() + workspace.settings.problems,
         notes=notes,
         briefing=briefing.build(access),
@@ -71,6 +71,17 @@ def in_order(records: Iterable[Record], sort: str) -> list[Record]:
     if sort != "slug":
         ordered.sort(key=lambda r: (r.importance if sort == "importance" else 0, r.updated or ""), reverse=True)
     return ordered
+
+
+def _health(access: Access, records: list[Record], levels: Counter[str]) -> Health:
+    prompts = [entry.action for entry in activity.read(access.workspace.layout.root) if entry.event == "prompt"]
+    return Health(
+        share_fresh=round(levels["fresh"] / levels.total(), 3) if levels else None,
+        duplicates=sum(map(len, coherence.clusters(access))),
+        recall_hit_rate=round(prompts.count("recalled") / len(prompts), 3) if prompts else None,
+        prompts=len(prompts),
+        bytes=sum(map(access.workspace.catalog.size, records)),
+    )
 
 
 def _is_memory_file(path: str) -> bool:

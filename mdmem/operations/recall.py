@@ -8,8 +8,9 @@ from typing import NamedTuple
 from mdmem.freshness.anchors import anchored_files
 from mdmem.freshness.verdicts import LEVEL_OF, Verdict
 from mdmem.model import MAX_QUERY_CHARS, Finding, Hit, Record
+from mdmem.operations import neighbours
 from mdmem.operations.access import Access
-from mdmem.operations.briefing import headline
+from mdmem.operations.briefing import exception_lines, headline
 from mdmem.operations.fence import inert
 from mdmem.operations.filters import Filters
 from mdmem.text import count
@@ -71,7 +72,7 @@ def for_prompt(access: Access, prompt: str) -> list[Note] | None:
         record, verdict = access.find(hit.ref), Verdict(hit.freshness, hit.findings)
         matched = f"relevance {hit.relevance:.2f}: {_shared_words(access, record, query)}"
         notes.append(_note(access, record, verdict, _FOR_PROMPT, matched, hit.snippet))
-    return notes
+    return notes + _linked(access, notes)
 
 
 def for_files(access: Access, touches: Sequence[Touch], marks: Collection[str]) -> list[Note]:
@@ -89,7 +90,7 @@ def for_files(access: Access, touches: Sequence[Touch], marks: Collection[str]) 
         if more := len(unseen[_MOST_FOR_A_FILE:]):
             line = f"{count(more, 'more memory')}: use memory_search with files."
             notes.append(Note(heading, line, [f"more {touch.path}"], "", "", ""))
-    return notes
+    return notes + _linked(access, notes)
 
 
 def files_of(record: Record) -> set[str]:
@@ -104,7 +105,23 @@ def entry(access: Access, record: Record, verdict: Verdict, passage: str = "") -
     text = "" if verdict.freshness == "broken" else access.workspace.catalog.content(record) or ""
     if len(text) > _EXCERPT:
         text = f"{inert(passage or text, _EXCERPT)} (memory_get has the rest)"
-    return headline(access, record, verdict) + (f"\n  {inert(text, 2 * _EXCERPT)}" if text else "")
+    body = [f"  {inert(text, 2 * _EXCERPT)}"] if text else []
+    return "\n".join([headline(access, record, verdict), *body, *exception_lines(access, record)])
+
+
+def _linked(access: Access, notes: list[Note]) -> list[Note]:
+    """By title alone, since it was not they that matched. Exceptions are already with their rules."""
+    records = [access.find(note.ref) for note in notes if note.action == "recalled"]
+    near = neighbours.around(access, records, access.is_in_force, lambda record: False)
+    near = [each for each in near if each.record not in neighbours.exceptions(access, each.of)]
+    found = []
+    for each, verdict in zip(near, access.workspace.judge.verdicts([each.record for each in near]), strict=True):
+        label = f"{each.relation} {inert(access.ref(each.of), 300)}"
+        text = "\n".join([f"{headline(access, each.record, verdict)} ({label})", *exception_lines(access, each.record)])
+        found.append(
+            Note("Linked to those", text, [f"linked {each.record.ref}"], "recalled", access.ref(each.record), label)
+        )
+    return found
 
 
 def _queries(prompt: str) -> Iterator[str]:

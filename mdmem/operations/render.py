@@ -6,28 +6,54 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from mdmem.freshness.verdicts import LEVEL_OF
-from mdmem.model import LEVELS, CheckReport, Judged, Listing, Memory, Overview, SearchResult, Summary, Written
+from mdmem.model import (
+    CURRENT,
+    LEVELS,
+    LINK_KINDS,
+    STATES,
+    CheckReport,
+    Concern,
+    Entity,
+    Health,
+    History,
+    Hit,
+    Judged,
+    Link,
+    Listing,
+    Memory,
+    Mention,
+    Neighbour,
+    Overview,
+    SearchResult,
+    Summary,
+    Written,
+)
 from mdmem.store.scalars import inline
 from mdmem.text import count, one_line, printable
 
 UNBOUNDED = sys.maxsize
 _FOOTER_ROOM = 1500
+_HIDDEN = ("archived", "superseded", "scheduled")  # Expiry shows as freshness.
 
 
 def memory(found: Memory, size: int = UNBOUNDED) -> str:
+    fields = [(key, value) for key, value in found.fields.items() if key not in LINK_KINDS]
     details: dict[str, object] = {
         **{key: getattr(found, key) for key in ("type", "status", "importance", "created", "updated", "expires")},
-        **{key: ", ".join(getattr(found, key)) for key in ("tags", "related", "entities", "files")},
+        **{key: ", ".join(getattr(found, key)) for key in ("tags", "entities", "files")},
         "locked": found.locked and "true",
-        **{key: value if isinstance(value, str) else inline(value) for key, value in found.fields.items()},
+        **{key: value if isinstance(value, str) else inline(value) for key, value in fields},
     }
     facts = "; ".join(f"{key}: {value}" for key, value in details.items() if value)
     head = "\n".join(
         [
             f"{_ref(found)}: {one_line(found.title, 500)}",
             f"{one_line(facts, size // 8)}; revision: {found.revision}",
+            *_standing(found),
             f"freshness: {found.freshness}",
             *_findings(found, None if size == UNBOUNDED else 12),
+            *_links("links", found.links, 0, size),
+            *_links("backlinks", found.backlinks, 1, size),
         ]
     )
     text = printable(found.content)
@@ -48,11 +74,43 @@ def written(result: Written) -> str:
 
 
 def hits(result: SearchResult, offset: int = 0, size: int = UNBOUNDED) -> str:
-    entries = [
-        "\n".join([f"{_row(hit)}", *([f"  {hit.snippet}"] if hit.snippet else []), *_findings(hit, 3)])
-        for hit in result.results
-    ]
-    return _page(entries, result.total, offset, result.notes, size, "No memories match.")
+    near = _fitting([_entry(each, f" {each.relation} {each.linked_to}") for each in result.neighbours], size // 3)
+    after = ["Linked, but not matched:", *near] if near else []
+    after += [f"Occurs with: {one_line(tally(result.occurs_with), 600)}"] if result.occurs_with else []
+    tail = "\n".join(after)
+    entries = [_entry(hit) for hit in result.results]
+    page = _page(entries, result.total, offset, result.notes, size - len(tail.encode()), "No memories match.")
+    return f"{page}\n\n{tail}".rstrip()
+
+
+def entity(result: Entity) -> str:
+    lines = [f"{result.name}: {count(len(result.memories), 'memory')}"]
+    lines += [f"Occurs with: {tally(result.occurs_with)}"] if result.occurs_with else []
+    return "\n".join([*lines, "", *(_entry(each, "" if each.listed else " mentions it") for each in result.memories)])
+
+
+def history(result: History) -> str:
+    lines = [f"key: {one_line(result.key, 200)}"] if result.key else []
+    for each in result.versions:
+        window = f"from {each.valid_from or 'the start'}" + (f" until {each.valid_until}" if each.valid_until else "")
+        lines += [_row(each), f"  {'current, ' if each.state in CURRENT else ''}{window}"]
+        commits = [f"    {c.hash[:8]} {c.date} {one_line(f'{c.author}: {c.subject}', 120)}" for c in each.commits]
+        lines += commits or ["    not committed"]
+    return "\n".join(lines)
+
+
+def concern(found: Concern) -> str:
+    lines = [_row(found), *(f"  | {line}" for line in found.content[:1200].splitlines()[:15])]
+    for reason in found.reasons:
+        lines += [
+            f"  {reason.kind}: {one_line(reason.detail, 600)}",
+            *([f"    it says: {reason.said}"] if reason.said else []),
+        ]
+    return "\n".join(lines)
+
+
+def tally(numbers: Mapping[str, int], separator: str = ", ") -> str:
+    return separator.join(f"{name} ({number})" for name, number in numbers.items())
 
 
 def rows(result: Listing, offset: int = 0, size: int = UNBOUNDED) -> str:
@@ -77,7 +135,7 @@ def rows(result: Listing, offset: int = 0, size: int = UNBOUNDED) -> str:
 def condition(row: Summary) -> str:
     """Freshness with its first reason, and the status if it is not plain from that."""
     why = f": {row.findings[0].detail}" if row.findings else ""
-    return f"{'archived, ' if row.status == 'archived' else ''}{row.freshness}{why}"
+    return f"{f'{row.state}, ' if row.state in _HIDDEN else ''}{row.freshness}{why}"
 
 
 def summary(result: CheckReport) -> str:
@@ -110,6 +168,7 @@ def report(result: CheckReport, size: int = UNBOUNDED) -> str:
         line = f"{_ref(checked)}: {checked.freshness}{age}"
         entries.append("\n".join([line, *_findings(checked, None if size == UNBOUNDED else 12, quoting=True)]))
     entries += [one_line(str(problem), 600) for problem in result.problems]
+    entries += [one_line(f"Possible duplicates: {', '.join(cluster)}", 600) for cluster in result.duplicates]
     shown = _fitting(entries, size)
     if len(shown) < len(entries):
         shown.append(f"{len(entries) - len(shown)} more not shown: check one scope or slug, or run `mdmem check`.")
@@ -121,20 +180,48 @@ def report(result: CheckReport, size: int = UNBOUNDED) -> str:
 def overview(result: Overview) -> str:
     lines = []
     for scope, counts in result.scopes.items():
-        states = {key: getattr(counts, key) for key in ("active", "stale", "expired", "archived")}
-        tally = ", ".join(f"{number} {state}" for state, number in states.items() if number) or "empty"
-        lines.append(f"{scope}: {tally} ({counts.path})" if counts.path else f"{scope}: no project here")
+        held = ", ".join(f"{number} {state}" for state in STATES if (number := getattr(counts, state))) or "empty"
+        lines.append(f"{scope}: {held} ({counts.path})" if counts.path else f"{scope}: no project here")
     if any(result.freshness.values()):
-        lines.append(f"freshness: {_levels(result.freshness)}")
+        lines += [f"freshness: {_levels(result.freshness)}", f"health: {_health(result.health)}"]
     if result.uncommitted:
         lines.append(f"uncommitted: {count(result.uncommitted, 'project memory')}")
     for label, names in (("tags", result.tags), ("entities", result.entities)):
         if names:
-            lines.append(f"{label}: " + ", ".join(f"{name} ({number})" for name, number in names.items()))
+            lines.append(f"{label}: {tally(names)}")
     lines += map(str, result.problems[:5])
     if len(result.problems) > 5:
         lines.append(f"{len(result.problems) - 5} more problems: see check.")
     return "\n".join([*_notes([*lines, *result.notes]), "", result.briefing]).rstrip()
+
+
+def _health(health: Health) -> str:
+    rate = health.recall_hit_rate
+    recall = "no prompts seen" if rate is None else f"recall for {rate:.0%} of {count(health.prompts, 'prompt')}"
+    size = f"{health.bytes / 1000:,.1f} kB"
+    return f"{health.share_fresh or 0:.0%} fresh, {health.duplicates} possible duplicates, {recall}, {size}"
+
+
+def _standing(found: Summary) -> list[str]:
+    if found.superseded_by:
+        when = "SUPERSEDED since" if found.state == "superseded" else "to be superseded on"
+        return [one_line(f"{when} {found.valid_until or 'an unknown day'} by {found.superseded_by}", 700)]
+    return [f"NOT YET VALID: it holds from {found.valid_from}"] if found.state == "scheduled" else []
+
+
+def _links(heading: str, links: list[Link], side: int, size: int) -> list[str]:
+    lines = []
+    for link in sorted(links, key=lambda link: link.kind != "exception-to")[: None if size == UNBOUNDED else 15]:
+        marks = [link.state] * (link.state != "active") + ["no effect from another scope"] * (not link.effective)
+        about = (f": {one_line(link.title, 100)}" if link.title else "") + (f" ({', '.join(marks)})" if marks else "")
+        lines.append(f"  {LINK_KINDS[link.kind][side]} {one_line(link.ref, 150)}{about}")
+    lines += [f"  and {len(links) - len(lines)} more"] if len(lines) < len(links) else []
+    return [f"{heading}:", *lines] if lines else []
+
+
+def _entry(found: Hit | Neighbour | Mention, label: str = "") -> str:
+    row = _row(found) + (f" [{one_line(label, 300)}]" if label else "")
+    return "\n".join([row, *([f"  {found.snippet}"] if found.snippet else []), *_findings(found, 3)])
 
 
 def _ref(found: Judged) -> str:
@@ -143,7 +230,7 @@ def _ref(found: Judged) -> str:
 
 def _row(row: Summary) -> str:
     doubt = row.freshness.upper() if row.freshness != "fresh" else None
-    facts = (doubt, row.status == "archived" and "archived", row.type != "context" and row.type, row.updated)
+    facts = (doubt, row.state in _HIDDEN and row.state, row.type != "context" and row.type, row.updated)
     about = ", ".join([*(str(fact) for fact in facts if fact), *(f"#{tag}" for tag in row.tags)])
     return f"{_ref(row)}: {one_line(row.title, 200)}{f' ({one_line(about, 160)})' if about else ''}"
 

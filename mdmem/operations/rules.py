@@ -52,8 +52,7 @@ def faults(access: Access) -> list[tuple[Record, Problem]]:
         else:
             is_rule = _LOOKS_LIKE_ONE.search(access.workspace.catalog.content(record) or "")
             details = [f"This rule does not act, since it cannot be read: {record.flaws[0][1]}."] if is_rule else []
-        path = access.workspace.layout.path(record.scope, record.slug)
-        found += [(record, Problem(path, None, detail)) for detail in details]
+        found += [(record, Problem(access.path(record), None, detail, kind="rule")) for detail in details]
     return found
 
 
@@ -115,7 +114,7 @@ def _rule(access: Access, record: Record) -> Rule | None:
     return Rule(
         ref=access.ref(record),
         scope=record.scope,
-        path=access.workspace.layout.path(record.scope, record.slug),
+        path=access.path(record),
         title=record.title,
         when=[f"{tool}({pattern})" if pattern else tool for tool, pattern in when],
         action="deny" if _action(record) == "deny" else "warn",

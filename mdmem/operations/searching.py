@@ -1,15 +1,17 @@
 """`search`: ranking, filters, freshness and snippets put together."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import date
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mdmem.freshness.verdicts import Verdict
-from mdmem.model import Hit, Record, SearchResult
+from mdmem.model import CURRENT, Hit, Neighbour, Record, SearchResult
+from mdmem.operations import lookups, neighbours
 from mdmem.operations.access import Access
 from mdmem.operations.filters import Filters
 from mdmem.operations.queries import in_order
@@ -43,7 +45,7 @@ def _by_title(access: Access, text: str, filters: Filters, page: slice) -> Searc
     records = [record for record in everything if not text or wanted in f" {record.title.lower()} "]
     matches = in_order(filter(filters.admits, records), "importance")
     hits = _hits(access, (Ranked(record, 0.0, 0.0, 0) for record in matches), page)
-    return SearchResult(hits, len(matches), filters.notes, [], {})
+    return SearchResult(hits, len(matches), filters.notes, [], {}, *_surroundings(access, hits, matches, filters))
 
 
 def _by_rank(access: Access, corpus: Corpus, text: str, filters: Filters, page: slice) -> SearchResult:
@@ -55,19 +57,46 @@ def _by_rank(access: Access, corpus: Corpus, text: str, filters: Filters, page: 
     def admitted(numbers: Integers) -> Integers:
         return numbers.compress(_reasons(corpus, numbers, filters) == 0)
 
-    asked = query.parse(text, corpus, visible)
+    asked = query.parse(text, corpus, visible, date.fromisoformat(filters.as_of or access.timeline.today))
     similarity, notes = _similarity(access, corpus, text)
     ranked = ranking.Ranking(corpus, asked, similarity)
     matches = ranked.matches(visible, admitted)
     reasons = _reasons(corpus, matches, filters)
     filters.hidden.update(dict(enumerate(np.bincount(reasons).tolist())))
     numbers = matches.compress(reasons == 0)
-    hits = _hits(access, ranked.order(numbers, ranking.priors(access.workspace.usage.counts())), page)
+    prior = ranking.priors(access.workspace.usage.counts())
+    hits = _hits(
+        access, ranked.order(numbers, lambda record: prior(record) * neighbours.standing(access, record)), page
+    )
     if asked.unmatched:
         notes.append(f"No memory has: {one_line(', '.join(asked.unmatched), 300)}.")
     notes += (f"No memory has '{word}', so '{guess}' was tried." for word, guess in asked.corrected.items())
     notes += (f'No memory has the phrase "{one_line(each, 80)}".' for each in ranked.missing_phrases[:3])
-    return SearchResult(hits, len(numbers), notes + filters.notes, asked.unmatched, asked.corrected)
+    near, others = _surroundings(access, hits, map(corpus.record, numbers), filters)
+    return SearchResult(hits, len(numbers), notes + filters.notes, asked.unmatched, asked.corrected, near, others)
+
+
+def _surroundings(
+    access: Access, hits: list[Hit], matches: Iterable[Record], filters: Filters
+) -> tuple[list[Neighbour], dict[str, int]]:
+    """The memories one link from the hits, and the entities that occur with those asked for."""
+    workspace = access.workspace
+
+    def holds(record: Record) -> bool:
+        return access.sees(record) and filters.state(record) in CURRENT
+
+    records = [workspace.catalog.records[f"{hit.scope}/{access.stored_slug(hit.scope, hit.slug)}"] for hit in hits]
+    near = neighbours.around(access, records, lambda record: not filters.reason(record), holds)
+    found = [
+        Neighbour(
+            **access.summary(each.record, verdict),
+            relation=each.relation,
+            linked_to=access.ref(each.of),
+            snippet=snippets.around(workspace.catalog.content(each.record) or ""),
+        )
+        for each, verdict in zip(near, workspace.judge.verdicts([each.record for each in near]), strict=True)
+    ]
+    return found, lookups.occurring_with(access, list(matches), filters.entities) if filters.entities else {}
 
 
 def _similarity(access: Access, corpus: Corpus, text: str) -> tuple[Floats | None, list[str]]:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,8 @@ from typing import TYPE_CHECKING
 from mdmem import settings
 from mdmem.errors import MdmemError, storage_errors
 from mdmem.freshness.judge import Judge
+from mdmem.knowledge.links import Links
+from mdmem.knowledge.timeline import Timeline
 from mdmem.search.usage import Usage
 from mdmem.store import cache, sessions
 from mdmem.store.catalog import Catalog
@@ -47,6 +50,8 @@ class Workspace:
         self.watcher: Watcher | None = None
         self.announce: Callable[[set[str]], None] = lambda refs: None
         self._ignored: tuple[dict[str, cache.Stamp | None] | None, str | None] = None, None
+        self._timelines: dict[str | None, Timeline] = {}
+        self._today = date.today().isoformat()
         self.used_at = time.monotonic()
         self._saved_at = -_SAVE_SECONDS
         self._index_retry_at = 0.0
@@ -61,7 +66,21 @@ class Workspace:
 
     @cached_property
     def usage(self) -> Usage:
-        return Usage(self.layout.root)
+        return Usage(self.layout.root, "uses")
+
+    @cached_property
+    def found(self) -> Usage:
+        """Being found is no reason to rank higher, but it is one not to be pruned."""
+        return Usage(self.layout.root, "found")
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.catalog.records)
+
+    def timeline(self, session: str | None) -> Timeline:
+        if session not in self._timelines:
+            self._timelines[session] = Timeline(self.links, session, self._today)
+        return self._timelines[session]
 
     @cached_property
     def meanings(self) -> "Meanings | None":
@@ -163,6 +182,8 @@ class Workspace:
         return self._corpus
 
     def _pass_on_changes(self) -> None:
+        if self.catalog.changed or self._today != date.today().isoformat():
+            self.links, self._timelines, self._today = Links(self.catalog.records), {}, date.today().isoformat()
         if changed := self.catalog.changed:
             self.catalog.changed = set()
             if self._corpus:

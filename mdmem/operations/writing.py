@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from mdmem.errors import Refused
 from mdmem.freshness import verdicts
 from mdmem.model import Written
-from mdmem.operations import rules
+from mdmem.operations import coherence, neighbours, rules
 from mdmem.operations.access import Access
 from mdmem.operations.drafts import Plan
 from mdmem.operations.workspace import Workspace
@@ -28,12 +28,16 @@ def write(access: Access, make_plan: Callable[[], Plan], notes: Sequence[str] = 
             change.apply()
         workspace.applied(change)
         notes = [*notes, *plan.notes]
-        record, verdict = plan.memory.record, None
+        record, verdict, similar = plan.memory.record, None, []
+        if plan.outcome in ("stored", "updated"):
+            notes += coherence.standing_notes(access, record)
         if plan.outcome == "stored":
             # Its anchors were taken from the code a moment ago, so only its header can speak against it.
             verdict = verdicts.verdict(verdicts.from_header(record, is_old=False))
             notes += ignored_store_notes(workspace) if record.scope == "project" else []
-        return Written(**access.whole(plan.memory, verdict), outcome=plan.outcome, notes=notes)
+            notes += coherence.similar_notes(access, similar := coherence.similar(access, plan.memory))
+        whole = neighbours.whole(access, plan.memory, verdict)
+        return Written(**whole, outcome=plan.outcome, notes=notes, similar=list(map(access.ref, similar)))
 
 
 def ignored_store_notes(workspace: Workspace) -> list[str]:

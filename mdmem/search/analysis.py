@@ -8,7 +8,7 @@ from itertools import islice
 
 from Stemmer import Stemmer
 
-from mdmem.search.english import IRREGULAR, STOP_WORDS
+from mdmem.english import IRREGULAR, STOP_WORDS
 from mdmem.text import HUMPS
 
 # Scripts written without spaces: kana, Han, Hangul, Thai.

@@ -122,8 +122,11 @@ class Corpus:
         return float(math.log(1 + (max(len(self._numbers) - holders, 0) + 0.5) / (holders + 0.5)) ** _RARITY)
 
     def days(self) -> Integers:
-        """The ordinal of the day on which each was created, or 0."""
-        new = [(record and (record.created or record.updated)) for record in self.records[len(self._days) :]]
+        """The ordinal of the day on which each became valid or was created, or 0."""
+        new = [
+            (record and (record.valid_from or record.created or record.updated))
+            for record in self.records[len(self._days) :]
+        ]
         if new:
             self._days = np.append(self._days, [date.fromisoformat(day).toordinal() if day else 0 for day in new])
         return self._days

@@ -35,11 +35,11 @@ class Query:
     corrected: dict[str, str] = field(default_factory=dict)
 
 
-def parse(text: str, corpus: Corpus, visible: Visible) -> Query:
+def parse(text: str, corpus: Corpus, visible: Visible, today: date) -> Query:
     def holders(term: str) -> Integers:
         return visible(corpus.postings(term).holders)
 
-    period, latest = periods.named_in(text, date.today()), periods.latest_cue(text)
+    period, latest = periods.named_in(text, today), periods.latest_cue(text)
     query = Query(period, bool(latest))
     timely = set(analysis.words(f"{period.words if period else ''} {latest}"))
     for place, (word, terms) in enumerate(_analysed(text)):

@@ -2,7 +2,6 @@
 
 import re
 
-from mdmem.search import analysis
 from mdmem.text import one_line
 
 _WIDTH = 280
@@ -12,9 +11,18 @@ _BREAK = re.compile(r"[.!?]\s+|[。！？\n]\s*")
 
 def passage(content: str, start: int) -> str:
     """From the sentence that holds the word numbered `start`."""
+    from mdmem.search import analysis  # Its stemmer is slow to import, and `around` does without.
+
+    return _from(content, analysis.offset_of(content, start) if len(content) > _WIDTH and start > 0 else 0)
+
+
+def around(content: str, words: str = "") -> str:
+    return _from(content, max(0, content.lower().find(words.lower())))
+
+
+def _from(content: str, word: int) -> str:
     begin = 0
-    if len(content) > _WIDTH and start > 0:
-        word = analysis.offset_of(content, start)
+    if len(content) > _WIDTH and word > 0:
         earliest = max(0, word - _LEAD)
         breaks = [match.end() for match in _BREAK.finditer(content, earliest, word)]
         begin = breaks[-1] if breaks else earliest and (content.find(" ", earliest, word) + 1 or earliest)

@@ -84,7 +84,9 @@ TOOLS = [
             "expires": _text("YYYY-MM-DD; hidden after"),
             "fields": _of(
                 "object",
-                "Other header keys. A directive's when: Bash(glob) or Edit(glob); action: warn or deny; instead",
+                "Other header keys. key: names a changing fact, whose latest valid-from (date) wins. "
+                "Slugs: supersedes, reinforces, contradicts, extends, exception-to, derived-from. "
+                "A directive's when: Bash(glob) or Edit(glob); action: warn or deny; instead",
             ),
             "overwrite": _of("boolean", "Replace a memory with this slug"),
         },
@@ -93,7 +95,7 @@ TOOLS = [
     ),
     _tool(
         "get",
-        "Read a whole memory, with its freshness and revision.",
+        "Read a whole memory, with its freshness, links and revision.",
         _TARGET,
         required=("slug",),
         read_only_hint=True,
@@ -108,10 +110,11 @@ TOOLS = [
             "tags": _names("All must match"),
             "type": _choice(TYPES),
             "status": _STATUS,
-            "entities": _names("All must match"),
+            "entities": _names("Listed or mentioned; all must match"),
             "files": _names("About any of these paths or globs"),
-            "since": _text("Created on or after YYYY-MM-DD"),
-            "until": _text("Created on or before"),
+            "since": _text("Dated on or after YYYY-MM-DD"),
+            "until": _text("Dated on or before"),
+            "as_of": _text("What held on this day"),
             "limit": _of("integer", "Default 10"),
             "offset": _of("integer"),
         },
@@ -175,7 +178,7 @@ TOOLS = [
     ),
     _tool(
         "check",
-        "Compare memories with the code and git. Lists the doubtful ones with evidence, and unreadable files.",
+        "Compare memories with the code and git. Lists doubtful ones with evidence, bad files or links, duplicates.",
         {"scope": _ANY_SCOPE, "slug": _text("Default: all")},
         read_only_hint=True,
     ),

@@ -5,6 +5,7 @@ import stat
 from collections.abc import Iterable
 from functools import lru_cache
 
+from mdmem.folders import digest
 from mdmem.model import Problem, Record
 from mdmem.store import cache, reading, slugs
 from mdmem.store.document import Document, parse, tidy
@@ -96,6 +97,13 @@ class Catalog:
         except OSError:
             return None
         return data if data is not None and reading.revision_of(data) == record.revision else None
+
+    def fingerprint(self) -> str:
+        """Changes when any memory does."""
+        return digest("".join(self.records), "".join([record.revision for record in self.records.values()]))
+
+    def size(self, record: Record) -> int:
+        return stamp[2] if (stamp := self._stamps.get(record.ref)) else len(self._bytes(record) or b"")
 
     def mtime(self, record: Record) -> int:
         """Orders memories written on the same day."""

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.errors import Unreadable
-from mdmem.model import FORMAT, MAX_MEMORY_BYTES, Record
-from mdmem.store import document, values
+from mdmem.model import FORMAT, LINK_KINDS, MAX_MEMORY_BYTES, Record
+from mdmem.store import document, sketch, values, wikilinks
 from mdmem.store.document import Document
 from mdmem.text import BOM, encoding_of, one_line
 
@@ -50,6 +50,7 @@ def load(scope: str, slug: str, data: bytes) -> Loaded:
         parsed = document.parse(data)
         _refuse_conflicts(parsed.header, parsed.header_line)
         record = record._replace(**_read_header(parsed), body_start=parsed.body_start)
+        record = record._replace(sketch=sketch.of(sketch.words(f"{record.title} {parsed.body}")))
         _refuse_conflicts(parsed.content, parsed.content_line)
     except Unreadable as error:
         record = record._replace(readable=False, flaws=((error.line, str(error)),))
@@ -93,6 +94,11 @@ def _read_header(parsed: Document) -> dict[str, Any]:
             known["title"] = heading
     if "anchor_lines" not in known:
         known["named_files"] = "\n".join([*dict.fromkeys(_FILE_NAME.findall(parsed.body))][:_MOST_FILES])
+    named = [
+        (kind, known.get(kind) if kind == "related" else known.pop(kind.replace("-", "_"), ())) for kind in LINK_KINDS
+    ]
+    named.append(("related", wikilinks.targets(parsed.body)))
+    known["links"] = tuple(dict.fromkeys((kind, name) for kind, names in named for name in names or ()))
     others = {key: value for key, value in read.values.items() if key not in values.KNOWN_KEYS}
     return {**known, "fields": others, "flaws": tuple(flaws)}
 

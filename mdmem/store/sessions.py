@@ -21,27 +21,41 @@ def touch(layout: Layout, session: str) -> None:
         os.utime(clock, (time.time(), time.time()))
 
 
+def idle(layout: Layout, keep_days: int) -> dict[str, list[str]]:
+    """Each idle session's slugs."""
+    oldest, found = time.time() - keep_days * 86400, {}
+    for session, written in _sessions(layout).items():
+        clock = _clock(layout, session)
+        if clock.exists() and max(clock.stat().st_mtime, *written.values()) < oldest:
+            found[session] = list(written)
+    return found
+
+
 def sweep(layout: Layout, keep_days: int) -> None:
     """Swept memories go to the undo copies. Locked and unreadable ones, and other files, stay."""
     undo.drop_expired()
     if layout.root is None:
         return
-    sessions: dict[str, dict[str, float]] = defaultdict(dict)
-    for slug, found in layout.walk("session", Oddities()):
-        sessions[slug.partition("/")[0]][slug] = found.st_mtime
-    oldest = time.time() - keep_days * 86400
-    for session, written in sessions.items():
-        clock = _clock(layout, session)
-        if not clock.exists():
+    sessions, oldest = _sessions(layout), time.time() - keep_days * 86400
+    for session in sessions:
+        if not _clock(layout, session).exists():
             touch(layout, session)  # Its files' dates say nothing: it may be a copy, or the plugin's.
-        elif max(clock.stat().st_mtime, *written.values()) < oldest:
-            _remove(layout, list(written))
-            with suppress(OSError):
-                (layout.folder("session") / session).rmdir()
+    for session, slugs in idle(layout, keep_days).items():
+        _remove(layout, slugs)
+        with suppress(OSError):
+            (layout.folder("session") / session).rmdir()
     for clock in _clock(layout, "any").parent.glob("*"):
         with suppress(OSError):
             if clock.name not in sessions and clock.stat().st_mtime < oldest:
                 clock.unlink()
+
+
+def _sessions(layout: Layout) -> dict[str, dict[str, float]]:
+    """When each session's memories were written."""
+    sessions: dict[str, dict[str, float]] = defaultdict(dict)
+    for slug, found in layout.walk("session", Oddities()) if layout.root else ():
+        sessions[slug.partition("/")[0]][slug] = found.st_mtime
+    return sessions
 
 
 def _remove(layout: Layout, slugs: list[str]) -> None:

@@ -11,13 +11,15 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
 
-from mdmem.model import SOURCES, STATUSES, TYPES
+from mdmem.model import LINK_KINDS, SOURCES, STATUSES, TYPES
 
 KNOWN_KEYS = (
     *("title", "type", "scope", "tags", "created", "updated", "status", "importance", "source", "expires"),
     *("related", "entities", "files", "locked", "format", "git-hash", "anchors"),
 )
-_SPELLINGS = {key.replace("-", ""): key for key in KNOWN_KEYS}
+# These mean something too, but are set and shown through `fields`.
+_IN_FIELDS = ("key", "valid-from", "confidence", "evidence", "when", "action", "instead", *LINK_KINDS)
+_SPELLINGS = {key.replace("-", ""): key for key in (*KNOWN_KEYS, *_IN_FIELDS)}
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[Tt ].*)?")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?: .*)?")
@@ -112,11 +114,11 @@ def tags(value: object) -> tuple[str, ...]:
     return names([word.lower() for word in words])
 
 
-def _links(value: object) -> tuple[str, ...]:
+def links(value: object) -> tuple[str, ...]:
     # YAML reads an unquoted `[[slug]]` as a list inside a list.
     while isinstance(value, list) and any(isinstance(item, list) for item in value):
         value = [inner for item in value for inner in (item if isinstance(item, list) else [item])]
-    return names([name.strip("[]") for name in names(value)])
+    return names([re.sub(r"(?<=.)[|#].*", "", name.strip("[]")) for name in names(value)])
 
 
 def _commit(value: object) -> str:
@@ -140,7 +142,9 @@ FIELDS: dict[str, Callable[[object], Any]] = {
     "expires": day,
     "tags": tags,
     "entities": names,
-    "related": _links,
+    **dict.fromkeys(LINK_KINDS, links),
+    "key": line,
+    "valid-from": day,
     "files": names,
     "anchors": names,
     "git-hash": _commit,

@@ -1,4 +1,4 @@
-"""What search knows of English besides its stemmer."""
+"""What mdmem knows of English besides its stemmer."""
 
 _STOP_WORDS = """
 a about also am an and any are as at be been being but by can could did do does doing for from had has have having he

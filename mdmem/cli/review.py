@@ -1,0 +1,92 @@
+"""Commands that keep a store from decaying."""
+
+import sys
+
+import click
+
+from mdmem.cli import options
+from mdmem.cli.output import print_json, report, warn
+from mdmem.cli.upkeep import edit_in_editor
+from mdmem.errors import MdmemError
+from mdmem.model import Concern, Pruning
+from mdmem.operations import render, upkeep
+from mdmem.operations.access import Access
+from mdmem.operations.memories import memories_for
+from mdmem.text import count, one_line, printable
+
+_KEYS = "[c]onfirm  [e]dit  [a]rchive  [s]kip  [q]uit"
+
+
+@click.command(epilog="Example: mdmem review --only broken")
+@options.scope
+@click.option("--only", multiple=True, type=options.choice(*upkeep.REASONS), help="Only for this reason. Repeatable.")
+@options.with_store
+def review(access: Access, as_json: bool, scope: str | None, only: tuple[str, ...]) -> None:
+    """Go through the doubtful memories, one key each.
+
+    Without a terminal, the keys are read from standard input; once that ends, the rest are only shown.
+    """
+
+    def waiting() -> dict[str, Concern]:
+        found = memories_for(access).review(scope)
+        return {each.ref: each for each in found if not only or any(r.kind in only for r in each.reasons)}
+
+    if as_json:
+        print_json({"memories": list(waiting().values())})
+        return
+    refs = list(concerns := waiting())
+    for number, ref in enumerate(refs, 1):
+        if not (concern := concerns.get(ref)):
+            continue  # An earlier answer settled it.
+        click.echo(printable(f"\n[{number}/{len(refs)}] {render.concern(concern)}"))
+        if (key := ask(_KEYS, "ceasq")) == "q":
+            return
+        if key in "cea":
+            _act(access, concern, key)
+            concerns = waiting() if any(reason.others for reason in concern.reasons) else concerns
+    click.echo("\nThat was all." if refs else "Nothing needs review.")
+
+
+def ask(choices: str, keys: str) -> str:
+    """One of the keys; `s` once the input has ended."""
+    while True:
+        if options.at_terminal():
+            click.echo(f"{choices} ", nl=False)
+            click.echo(printable(key := click.getchar().lower()))
+        elif not (key := sys.stdin.read(1).lower() if sys.stdin else ""):
+            return "s"
+        if len(key) == 1 and key in keys:
+            return key
+        if key.strip() and not options.at_terminal():
+            raise click.UsageError(f"'{printable(key)}' is not one of the keys: {choices}")
+
+
+def _act(access: Access, concern: Concern, key: str) -> None:
+    try:
+        if key == "e":
+            result = edit_in_editor(access, concern.ref, None)
+        else:
+            result = (upkeep.confirm if key == "c" else upkeep.archive)(access, concern)
+        click.echo(printable(render.written(result)))
+    except MdmemError as error:
+        warn(error)
+
+
+@click.command(epilog="Example: mdmem prune --apply")
+@options.scope
+@click.option("--apply", is_flag=True, help="Archive them. Without this, nothing changes.")
+@options.with_store
+def prune(access: Access, as_json: bool, scope: str | None, apply: bool) -> None:
+    """Report what has decayed, and archive it with --apply."""
+    report(memories_for(access).prune(scope, apply=apply), as_json, _pruning)
+
+
+def _pruning(result: Pruning) -> str:
+    archive, sweep = ("Archived", "Swept") if result.applied else ("Would archive", "Would sweep")
+    lines = [
+        f"{archive} {each.ref}: {one_line('; '.join(reason.detail for reason in each.reasons), 300)}"
+        for each in result.memories
+    ]
+    lines += [f"{sweep} {count(len(result.sessions), 'idle session')}."] if result.sessions else []
+    advice = ["Nothing was changed: run it with --apply."] if lines and not result.applied else []
+    return "\n".join([*(lines or ["Nothing has decayed."]), *result.notes, *advice])

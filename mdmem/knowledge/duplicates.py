@@ -1,0 +1,74 @@
+"""Memories that say much the same, going by the words that they share. Nothing here merges any."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+
+from mdmem.model import Record
+from mdmem.store import cache, sketch
+from mdmem.store.catalog import Catalog
+
+SIMILAR, DUPLICATE = 0.5, 0.65
+_READ_AT_MOST = 8  # Candidates that are compared word for word.
+_RAREST, _HOLDERS_KEPT = 8, 20
+
+
+def likeness(one: set[str], other: set[str]) -> float:
+    return len(one & other) / math.sqrt(len(one) * len(other) or 1)
+
+
+def similar(catalog: Catalog, new: Record, content: str, admits: Callable[[Record], bool]) -> list[Record]:
+    """The closest first."""
+    bits, size = new.sketch, new.sketch.bit_count()
+    least = max(1, size * SIMILAR**2)
+    rough = [
+        (shared / math.sqrt(size * record.sketch.bit_count()), ref)
+        for ref, record in catalog.records.items()
+        if (shared := (record.sketch & bits).bit_count()) >= least
+    ]
+    ranked = (catalog.records[ref] for score, ref in sorted(rough, reverse=True) if score >= SIMILAR * 0.9)
+    words, found = sketch.words(f"{new.title} {content}"), []
+    for _, record in zip(range(_READ_AT_MOST), filter(admits, ranked), strict=False):
+        found.append((likeness(words, _words(catalog, record)), record))
+    return [record for score, record in sorted(found, key=lambda pair: -pair[0]) if score >= SIMILAR]
+
+
+def pairs(catalog: Catalog) -> list[tuple[str, str]]:
+    """Remembered until any memory changes."""
+    file, fingerprint = cache.folder_for(catalog.layout.key) / "duplicates", catalog.fingerprint()
+    known: tuple[str, list[tuple[str, str]]] | None = cache.read(file)
+    if known is None or known[0] != fingerprint:
+        cache.write(file, known := (fingerprint, list(_pairs(catalog))))
+    return known[1]
+
+
+def clusters(joined: Iterable[tuple[str, str]]) -> list[list[str]]:
+    held: dict[str, list[str]] = {}
+    for pair in joined:
+        small, large = sorted((held.setdefault(ref, [ref]) for ref in pair), key=len)
+        if small is not large:
+            large += small
+            held.update(dict.fromkeys(small, large))
+    return sorted(map(sorted, {id(cluster): cluster for cluster in held.values()}.values()))
+
+
+def _pairs(catalog: Catalog) -> Iterator[tuple[str, str]]:
+    """Near-copies share their rarest words, so each memory is compared only with the few that do."""
+    records = sorted(catalog.records.items())
+    texts = {ref: tuple(_words(catalog, r)) for ref, r in records if r.readable and r.status != "archived"}
+    frequency = Counter(chain.from_iterable(texts.values()))
+    holders: dict[str, list[str]] = defaultdict(list)
+    for ref, text in texts.items():
+        rarest = [word for held, word in sorted((frequency[word], word) for word in text) if held > 1][:_RAREST]
+        sharing = Counter(other for word in rarest for other in holders[word][-_HOLDERS_KEPT:])
+        words = set(text)
+        for other, _ in sharing.most_common(_READ_AT_MOST):
+            if likeness(words, set(texts[other])) >= DUPLICATE:
+                yield other, ref
+        for word in rarest:
+            holders[word].append(ref)
+
+
+def _words(catalog: Catalog, record: Record) -> set[str]:
+    return sketch.words(f"{record.title} {catalog.content(record) or ''}")

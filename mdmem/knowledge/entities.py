@@ -1,0 +1,47 @@
+"""Named things, and the memories that list or merely mention them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+
+from mdmem.model import Record
+from mdmem.store import sketch
+from mdmem.store.catalog import Catalog
+
+
+def known(records: Iterable[Record]) -> dict[str, int]:
+    """Each under its commonest spelling, with the number of memories that list it; the most listed first."""
+    spellings = Counter(sorted(name for record in records for name in record.entities))
+    usual: dict[str, str] = {}
+    totals: Counter[str] = Counter()
+    for name, number in spellings.most_common():
+        totals[usual.setdefault(name.casefold(), name)] += number
+    return dict(totals.most_common())
+
+
+def lists(record: Record, name: str) -> bool:
+    return any(entity.casefold() == name.casefold() for entity in record.entities)
+
+
+def among(catalog: Catalog, record: Record, names: Iterable[str]) -> list[str]:
+    """Those that the memory lists or mentions. Its file is read only if its sketch allows for a mention."""
+    found, text = [], None
+    for name in names:
+        if lists(record, name):
+            found.append(name)
+        elif record.sketch & (bits := _sketch(name)) == bits:
+            text = text or f"{record.title}\n{catalog.content(record) or ''}".casefold()
+            found += [name] if re.search(_as_whole_words(name), text) else []
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _sketch(name: str) -> int:
+    # Within text that has no spaces, a name's words are not the sketch's.
+    return sketch.of(word for word in sketch.words(name) if word.isascii())
+
+
+def _as_whole_words(name: str) -> str:
+    words = r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", name.casefold())))
+    return rf"(?<![a-z0-9]){words}(?![a-z0-9+#])"

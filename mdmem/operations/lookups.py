@@ -1,0 +1,66 @@
+"""Everything about one named thing, and the history of one fact."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+
+from mdmem.errors import NotFound, did_you_mean
+from mdmem.freshness import history as git_history
+from mdmem.freshness.git import Git
+from mdmem.knowledge import entities
+from mdmem.model import Entity, History, Mention, Record, Version
+from mdmem.operations.access import Access
+from mdmem.operations.queries import in_order
+from mdmem.search import snippets
+from mdmem.text import one_line
+
+_MOST_READ = 200
+
+
+def entity(access: Access, name: str) -> Entity:
+    catalog, in_force = access.workspace.catalog, access.in_force(access.visible())
+    known = entities.known(in_force)
+    name = next((each for each in known if each.casefold() == name.casefold()), name)
+    records = in_order((record for record in in_force if entities.among(catalog, record, [name])), "importance")
+    if not records:
+        advice = did_you_mean(name, known) or " `mdmem entity` lists those that are known."
+        raise NotFound(f"No memory lists or mentions '{one_line(name, 80)}'.{advice}")
+    records.sort(key=lambda record: not entities.lists(record, name))
+    found = [
+        Mention(
+            **access.summary(record, verdict),
+            listed=entities.lists(record, name),
+            snippet=snippets.around(catalog.content(record) or "", name),
+        )
+        for record, verdict in zip(records, access.workspace.judge.verdicts(records), strict=True)
+    ]
+    return Entity(name, found, occurring_with(access, records, [name]))
+
+
+def occurring_with(access: Access, records: Sequence[Record], names: Sequence[str]) -> dict[str, int]:
+    """The other known entities in these memories, the commonest first. Mentions count only in the first 200."""
+    asked, catalog = {name.casefold() for name in names}, access.workspace.catalog
+    known = entities.known(access.in_force(record for record in access.visible() if record.entities))
+    others = {name.casefold(): name for name in known if name.casefold() not in asked}
+    found = [name for record in records[:_MOST_READ] for name in entities.among(catalog, record, others.values())]
+    found += filter(None, (others.get(name.casefold()) for r in records[_MOST_READ:] for name in r.entities))
+    return dict(Counter(sorted(found)).most_common())
+
+
+def history(access: Access, name: str, scope: str | None) -> History:
+    timeline = access.timeline
+    try:
+        record = access.find(name, scope)
+    except NotFound as error:
+        keyed = [each for each in timeline.keyed.get(name.casefold(), ()) if access.sees(each, scope)]
+        if not keyed:
+            raise NotFound(f"{error} Nor is it a key.") from None
+        record = keyed[-1]
+    records = list(filter(access.sees, timeline.lineage(record)))
+    versions = []
+    for each, verdict in zip(records, access.workspace.judge.verdicts(records), strict=True):
+        start, path = timeline.start(each), access.path(each)
+        about = access.summary(each, verdict)
+        about["valid_from"] = date.fromisoformat(start) if start else None
+        versions.append(Version(**about, commits=git_history.of_file(Git(path.parent), path.name)))
+    return History(record.key, versions)

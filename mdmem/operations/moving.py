@@ -1,0 +1,71 @@
+"""Giving a memory another slug or scope, with every link to it and from it intact."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mdmem.errors import MdmemError
+from mdmem.knowledge.links import name_from
+from mdmem.model import LINK_KINDS, Record
+from mdmem.operations import rules
+from mdmem.operations.access import Access
+from mdmem.operations.drafts import Plan, anchored, rewritten, writable
+from mdmem.store import values, wikilinks
+from mdmem.store.changes import FileChange
+from mdmem.store.reading import Loaded
+
+
+def plan(access: Access, old: Loaded, new: Loaded, notes: list[str], *, destroys: bool = False) -> Plan:
+    """The new file comes first and the old one goes last, so that a crash leaves no link dangling."""
+    links, was, now = access.workspace.links, old.record, new.record
+
+    def own_link(name: str) -> str:
+        target = links.resolve(was, name)
+        if target and target.ref == was.ref:
+            return name_from(now, now)
+        return name if target is None or links.resolve(now, name) == target else name_from(now, target)
+
+    new = _relinked(access, new, own_link)
+    files, vouched = [FileChange(now.scope, now.slug, None, new.data)], [*rules.vouched(access, old, new)]
+    notes = [*notes, f"Moved from {access.ref(was)}."]
+    updated = []
+    for source in {edge.source.ref: edge.source for edge in links.reaching(was)}.values():
+        try:
+            before = writable(access, source)
+            after = _relinked(access, before, _pointing(access, source, was, now))
+        except MdmemError as error:
+            notes += [f"The link from {access.ref(source)} now dangles: {error}"] if access.sees(source) else []
+            continue
+        files.append(FileChange(source.scope, source.slug, before.data, after.data))
+        vouched += rules.vouched(access, before, after)
+        updated += [access.ref(source)] if access.sees(source) else []
+    files.append(FileChange(was.scope, was.slug, old.data, None, destroys))
+    notes += [f"Updated the links in {', '.join(updated)}."] if updated else []
+    return Plan("updated", new, tuple(files), notes, tuple(vouched))
+
+
+def _pointing(access: Access, source: Record, was: Record, now: Record) -> Callable[[str], str]:
+    def new_name(name: str) -> str:
+        target = access.workspace.links.resolve(source, name)
+        return name_from(source, now) if target and target.ref == was.ref else name
+
+    return new_name
+
+
+def _relinked(access: Access, memory: Loaded, new_name: Callable[[str], str]) -> Loaded:
+    record, changes = memory.record, dict[str, Any]()
+    for kind in LINK_KINDS:
+        written = record.related if kind == "related" else record.fields.get(kind)
+        names = [name for name in values.links(written) if name] if written and _has(record, kind) else []
+        if (renamed := [new_name(name) for name in names]) != names:
+            changes[kind] = renamed[0] if isinstance(written, str) and len(renamed) == 1 else renamed
+    document = memory.document.with_body(wikilinks.retargeted(memory.document.body, new_name))
+    if not changes and document.body == memory.document.body:
+        return memory
+    draft = rewritten(access, record.scope, record.slug, document, changes)
+    # The text's digest must follow its links. No warning is cleared by that, and `updated` stays.
+    is_resealed = record.anchors and document.body != memory.document.body
+    return anchored(access, draft, memory, anew=False)[0] if is_resealed else draft
+
+
+def _has(record: Record, kind: str) -> bool:
+    return any(each == kind for each, _ in record.links)

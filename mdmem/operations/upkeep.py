@@ -1,0 +1,124 @@
+"""What needs a person's eye, and what has decayed."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+
+from mdmem.errors import MdmemError
+from mdmem.freshness import verdicts
+from mdmem.model import CURRENT, STANDING_TYPES, Concern, Pruning, Reason, Record, Written
+from mdmem.operations import activity, coherence, plans
+from mdmem.operations.access import Access
+from mdmem.operations.drafts import Plan
+from mdmem.operations.writing import write
+from mdmem.store import sessions
+from mdmem.text import count
+
+REASONS = ("broken", "expired", "tie", "contradiction", "changed", "old", "duplicate", "unused")
+_MOST_IMPORTANT_PRUNED = 3
+
+
+@dataclass(frozen=True)
+class _Case:
+    record: Record
+    concern: Concern
+
+    @property
+    def kinds(self) -> set[str]:
+        return {reason.kind for reason in self.concern.reasons}
+
+
+def concerns(access: Access, scope: str | None = None) -> list[Concern]:
+    """The most pressing first."""
+    return [case.concern for case in _cases(access, scope)]
+
+
+def confirm(access: Access, concern: Concern) -> Written:
+    """Also answers what a plain confirm would leave standing: an expiry, and a likeness to other memories."""
+
+    def plan() -> Plan:
+        record, header = access.find(concern.ref), dict[str, object]()
+        if record.expired(date.today().isoformat()):
+            header["expires"] = None
+        if twins := [ref for reason in concern.reasons if reason.kind == "duplicate" for ref in reason.others]:
+            header["related"] = [*record.related, *twins]
+        return plans.update(access, record, plans.Edit(header, confirm=True, revision=concern.revision))
+
+    return write(access, plan)
+
+
+def archive(access: Access, concern: Concern) -> Written:
+    return write(access, lambda: plans.delete(access, access.find(concern.ref), "archive", concern.revision))
+
+
+def prune(access: Access, scope: str | None, *, apply: bool) -> Pruning:
+    workspace = access.workspace
+    with workspace.current():
+        successors = {end.successor.ref for end in access.timeline.ends.values()}
+        # Archiving a memory would bring back the one that it superseded.
+        decayed = [
+            c.concern for c in _cases(access, scope) if c.record.ref not in successors and _has_decayed(access, c)
+        ]
+        is_swept = scope in (None, "session") and not workspace.settings.damage
+        idle = sorted(sessions.idle(workspace.layout, workspace.settings.session_keep_days)) if is_swept else []
+    notes = []
+    for concern in list(decayed) if apply else ():
+        try:
+            archive(access, concern)
+        except MdmemError as error:
+            decayed.remove(concern)
+            notes.append(str(error))
+    if apply and is_swept:
+        workspace.start_session(None)
+    return Pruning(apply, decayed, idle, notes)
+
+
+def _has_decayed(access: Access, case: _Case) -> bool:
+    record = case.record
+    if record.locked or "expired" in case.kinds:
+        return not record.locked
+    is_needed = any(access.is_in_force(edge.source) for edge in access.workspace.links.reaching(record))
+    patience = access.workspace.settings.stale_age_days * record.importance
+    is_faded = record.importance <= _MOST_IMPORTANT_PRUNED and verdicts.age(record) > patience
+    return is_faded and not is_needed and "unused" in case.kinds and bool(case.kinds & {"broken", "changed", "old"})
+
+
+def _cases(access: Access, scope: str | None) -> list[_Case]:
+    workspace, state = access.workspace, access.timeline.state
+    records = [r for r in access.visible(scope) if r.readable and state(r) in (*CURRENT, "expired")]
+    reasons, used = _about_others(access), _used(access)
+    cases = []
+    for record, verdict in zip(records, workspace.judge.verdicts(records), strict=True):
+        own = [Reason(verdicts.LEVEL_OF[f.kind], f.detail, f.said, []) for f in verdict.findings]
+        found = [reason for reason in [*own, *reasons[record.ref]] if reason.kind in REASONS]
+        # Uses are counted by project, so they say nothing of a global memory.
+        is_counted = record.scope == "project" and record.type not in STANDING_TYPES
+        if is_counted and record.ref not in used and verdicts.age(record) > workspace.settings.stale_age_days:
+            detail = f"written {count(verdicts.age(record), 'day')} ago, and never opened, found or recalled here"
+            found.append(Reason("unused", detail, None, []))
+        if found:
+            found.sort(key=lambda reason: REASONS.index(reason.kind))
+            content = workspace.catalog.content(record) or ""
+            cases.append(_Case(record, Concern(**access.summary(record, verdict), content=content, reasons=found)))
+    return sorted(cases, key=lambda c: (REASONS.index(c.concern.reasons[0].kind), -c.record.importance, c.record.ref))
+
+
+def _about_others(access: Access) -> dict[str, list[Reason]]:
+    reasons = defaultdict(list)
+    for records, problem in coherence.problems(access):
+        for record in records:
+            others = [access.ref(other) for other in records if other is not record]
+            reasons[record.ref].append(Reason(problem.kind, problem.detail, None, others))
+    for cluster in coherence.clusters(access):
+        for record in cluster:
+            twins = [other for other in cluster[:11] if other is not record]
+            detail = "much like " + "; ".join(f"{access.ref(other)} ('{other.title}')" for other in twins)
+            reasons[record.ref].append(Reason("duplicate", detail, None, list(map(access.ref, twins))))
+    return reasons
+
+
+def _used(access: Access) -> set[str]:
+    """Being listed in a briefing is no use."""
+    workspace = access.workspace
+    told = (entry.memories for entry in activity.read(workspace.layout.root) if entry.action != "briefed")
+    return {*workspace.usage.counts(), *workspace.found.counts(), *(each["ref"] for rows in told for each in rows)}
