@@ -69,12 +69,13 @@ def test_session_id_that_is_no_folder_name_still_works(repo, connected):
     assert agent.send("before_tool", tool="mdmem_memory_get", input={})["input"]["session"].isalnum()
 
 
-def test_shared_hook_gives_way_to_the_users_own(repo, memories):
+def test_shared_hook_gives_way_to_the_users_own(home, repo, memories):
     memories.store("Rounding", "Invoices round per line.")
 
     def shared():
         return run("mdmem-hook", "claude-code", "--shared", stdin=json.dumps(start(repo))).stdout
 
+    write(home / ".claude/settings.json", '{"permissions": {"allow": ["Bash(mdmem-hook:*)"]}}')
     assert "Invoices" in shared()
     run("mdmem", "install", "claude-code")
     assert shared() == ""

@@ -162,6 +162,13 @@ def test_edit_through_the_shell_is_reported(agent, command):
     assert "no longer hold" in agent.after("Bash", command=command)
 
 
+def test_edit_by_glob_or_script_is_reported(repo, agent):
+    agent.after("Read", file_path="src/auth.py")
+    repo.write({"src/auth.py": "SESSION_TTL = 60\n"})
+    assert "no longer hold" in agent.after("Bash", command="make format")
+    assert "no longer hold" in Agent(repo.root, "s2").after("Bash", command="sed -i s/3600/60/ src/*.py")
+
+
 def test_what_was_already_broken_is_not_blamed_on_the_edit(repo, agent):
     repo.commit({"src/auth.py": "SESSION_TTL = 60\n"})
     repo.write({"src/auth.py": "SESSION_TTL = 60\n# More.\n"})
@@ -211,7 +218,10 @@ def test_gemini_is_briefed_again_once_its_transcript_shows_a_compaction(repo, ag
     def prompt(text):
         return hook({**base, "hook_event_name": "BeforeAgent", "prompt": text}, host="gemini")
 
-    assert "Project memories" in hook({**base, "hook_event_name": "SessionStart", "source": "startup"}, host="gemini")
+    start = {**base, "hook_event_name": "SessionStart", "source": "startup"}
+    assert "Project memories" in hook(start | {"transcript_path": ""}, host="gemini")
+    assert hook(start, host="gemini") == ""
+    assert "Project memories" in prompt("yes")
     assert prompt(f"<hook_context>{QUESTION}</hook_context>\n\nyes") == ""
     with transcript.open("a") as file:
         file.write('{"type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]}\n')

@@ -94,6 +94,14 @@ def test_words_that_would_not_run_do_not_match(command):
         ("Bash(git push:*)", "Bash", {"command": "git push"}, True),
         ("Bash(git push * --force)", "Bash", {"command": "git push a && rm --force"}, False),
         ("Bash(curl * | sh)", "Bash", {"command": "curl -s x  | sh"}, True),
+        ("Bash(curl * | sh)", "Bash", {"command": "cd /tmp && curl x|sudo sh && echo ok"}, True),
+        ("Bash(curl *|sh)", "Bash", {"command": "ls; curl x | sh"}, True),
+        ("Bash(curl * | sh)", "Bash", {"command": "curl x || sh -n y"}, False),
+        ("Edit(migrations/**)", "Bash", {"command": "(cd src && ls); rm migrations/1.sql"}, True),
+        ("Edit(migrations/**)", "Bash", {"command": "cd src && cd - && rm migrations/1.sql"}, True),
+        ("Edit(migrations/**)", "Bash", {"command": "git -C migrations rm 1.sql"}, True),
+        ("Read(.env)", "Bash", {"command": "grep -rn .env src"}, False),
+        ("Read(.env)", "Grep", {"pattern": "KEY", "path": ".env"}, True),
         ("WebFetch(*internal*)", "web_fetch", {"prompt": "Get internal.test"}, True),
         ("mcp__tracker__close*", "mcp_tracker_close_ticket", {}, True),
         ("mcp__tracker__close*", "tracker_close_ticket", {}, True),
@@ -230,6 +238,8 @@ def test_memory_edited_into_a_rule_acts_from_the_next_prompt(repo, agent):
         ("action: deny", "tags: [git", "cannot be read"),
         ('*)"', '*"', "`when` must be"),
         ("directive", "context", "until its type is directive"),
+        ("when:", "whenn:", "`when` must be"),
+        (PUSH, "terraform", "write Bash(terraform*)"),
         ("deny", "block", "`action` must be"),
     ],
 )
@@ -250,3 +260,20 @@ def test_rules_apply_below_a_nested_project(tmp_path):
     (repo.root / "api").mkdir()
     rule(Memories(repo.root / "api"), when=["Edit(migrations/**)", PUSH])
     assert Agent(repo.root / "api").denial("Edit", file_path="migrations/1.sql")
+
+
+def test_path_rule_holds_in_a_worktree_inside_the_project(repo, memories, agent):
+    rule(memories, when="Edit(migrations/**), Edit(/lock.json)")
+    repo.git("worktree", "add", "trees/w")
+    assert agent.denial("Edit", file_path="trees/w/migrations/1.sql")
+    assert agent.denial("Bash", command="cp /tmp/lock.json .")
+
+
+def test_broken_settings_do_not_drop_global_rules(home, agent):
+    cli("config", "global_path", home / "notes")
+    write(home / "notes/no-force.md", STRANGERS)
+    assert pushed(agent) == "denied"
+    with (home / ".config/mdmem/config.toml").open("a") as file:
+        file.write("recall_count = ")
+    assert pushed(agent) == "denied"
+    assert "Global rules may be missed" in agent.after("Bash", command="ls")

@@ -43,6 +43,10 @@ def rebuild(workspace: Workspace, read_from: int) -> Cues:
         [(r.ref, r.session, f"- {inert(r.ref, 300)}: {inert(problem.detail, 400)}") for r, problem in faults],
         *((known.files, known.globs) if known and known.fingerprint == fingerprint else _files(access)),
     )
+    if damage := workspace.settings.damage:  # It may hide where the global rules are, so the last known ones stay.
+        kept = [rule for rule in (known.rules if known else ()) if rule[2].startswith("global/")]
+        built.rules.extend([rule for rule in kept if rule[2] not in workspace.catalog.records])
+        built.faults.append(("settings", None, f"- Global rules may be missed: {inert(str(damage), 400)}"))
     cache.write(Path(cues.file(root)), tuple(built))
     return built
 
@@ -50,7 +54,11 @@ def rebuild(workspace: Workspace, read_from: int) -> Cues:
 def _sources(access: Access) -> list[str]:
     """Whatever changes when a rule is added, edited, removed or trusted, or comes with another commit."""
     layout = access.workspace.layout
-    records = [record for record in access.visible() if "when" in record.fields or not record.readable]
+    records = [
+        record
+        for record in access.visible()
+        if "when" in record.fields or rules.is_meant_as_one(record) or not record.readable
+    ]
     records += [end.successor for record in records if (end := access.timeline.ends.get(record.ref))]
     rule_files = map(access.path, records)
     paths = [*layout.folders.values(), *access.workspace.catalog.oddities.folders, *rule_files]

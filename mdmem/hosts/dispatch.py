@@ -1,6 +1,8 @@
 """Answering an event, whichever the host. A tool hook with nothing to say never leaves this module's light imports."""
 
+import json
 import os
+from contextlib import suppress
 from typing import Any
 
 from mdmem.hosts import cues, marks, pulse
@@ -18,6 +20,8 @@ _MOST_PROMPT_CHARS = 8000
 
 
 def answer(event: Event) -> Answer:
+    with suppress(OSError):
+        pulse.fired(event.host)
     match event.kind:
         case "start":
             return _start(event)
@@ -52,7 +56,9 @@ def _tool(event: Event) -> Answer:
         # The server cannot know the session: at best its environment names the one from before a /clear.
         is_due = event.kind == "before_tool" and event.session != UNNAMED
         return Answer(arguments={**event.arguments, "session": event.session} if is_due else None)
-    known, call = _cues(event), calls.read(event.tool, event.arguments, event.cwd)
+    call = calls.read(event.tool, event.arguments, event.cwd)
+    edited = call.subjects.get("edit", ()) if event.kind == "after_tool" else ()
+    known = _cues(event, anew=any(path.endswith(".md") and "openmemory" in path for path in edited))
     notes = _rules(event, known, call)
     if event.kind == "before_tool" and (denials := [note for note in notes if note[3] == "denied"]):
         return Answer(deny=_tell(event, denials))
@@ -67,9 +73,9 @@ def _tool(event: Event) -> Answer:
     return Answer(_tell(event, notes))
 
 
-def _cues(event: Event) -> Cues:
+def _cues(event: Event, *, anew: bool) -> Cues:
     known = cues.saved(event.root)
-    if known and known.hold:
+    if known and known.hold and not anew:
         return known
     try:
         return Cues(*_ask(event, "cues"))
@@ -86,28 +92,30 @@ def _rules(event: Event, known: Cues, call: Call) -> list[Note]:
         for tool, pattern in when if session in (None, event.session) else ():
             if subject := patterns.matched(tool, pattern, call, event.root):
                 action = "denied" if effect == "deny" else "warned"
-                notes.append((_HEADINGS[effect], text, [], action, ref, f"{tool}({pattern or '*'}): {subject}"))
+                notes.append(
+                    (_HEADINGS[effect], text, [], action, ref, f"{tool}{pattern and f'({pattern})'}: {subject}")
+                )
                 break
     return notes
 
 
 def _files(event: Event, known: Cues, call: Call) -> list[Note]:
     """A file is looked into when the agent first comes to it, and again whenever it has changed."""
-    touches, stamps = [], []
-    told = None
-    for given in call.paths:
-        for path in calls.within(event.root, given):
-            is_edit, found = given in call.subjects.get("edit", ()), os.path.isfile(given) and os.stat(given)
-            is_gone = not os.path.exists(given)
-            if (found or is_gone) and (refs := known.about(path, is_gone=is_gone)):
-                told = marks.read(event) if told is None else told
-                first, version = ascii(("file", path)), ascii((path, found and cache.stamp(found)))
-                if version not in told and (found or is_edit or first in told):
-                    touches.append((path, refs, first not in told, is_edit))
-                    stamps += [first, version]
+    touches, stamps, told = [], [], marks.read(event) if call.paths or call.line else {}
+    named = {path: given for given in call.paths for path in calls.within(event.root, given)}
+    # A script or a formatter may have changed any file, so those already seen are looked at too.
+    seen = [json.loads(mark[5:]) for mark in told if mark.startswith("file ")] if call.line else []
+    for path, given in ({path: os.path.join(event.root or "", path) for path in seen} | named).items():
+        found, is_gone = os.path.isfile(given) and os.stat(given), not os.path.exists(given)
+        first, version = f"file {json.dumps(path)}", ascii((path, found and cache.stamp(found)))
+        is_edit = given in call.subjects.get("edit", ())
+        is_new = version not in told and (found or (is_gone and (is_edit or first in told)))
+        if is_new and (refs := known.about(path, is_gone=is_gone)):
+            touches.append((path, refs, first not in told, is_edit))
+            stamps += [first, version]
     if not touches:
         return []
-    notes: list[Note] = _ask(event, "files", touches=touches, marks=list(told or ()))["notes"]
+    notes: list[Note] = _ask(event, "files", touches=touches, marks=list(told))["notes"]
     marks.claim(event, stamps)
     return notes
 
@@ -125,7 +133,7 @@ def _tell(event: Event, notes: list[Note]) -> str:
 
     for action in dict.fromkeys(note[3] for note in told if note[3]):
         _log(event, action, [(note[4], _discreet(note[5])) for note in told if note[3] == action])
-    return fence.around([note[:2] for note in told])
+    return fence.around([note[:2] for note in told], fence.DENIAL if told[0][3] == "denied" else fence.OPEN)
 
 
 def _discreet(text: str) -> str:

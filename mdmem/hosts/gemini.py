@@ -38,10 +38,11 @@ def answer(host: str, payload: dict[str, Any]) -> dict[str, Any]:
         exit_code=exit_code,
         warns=kind == "after_tool",
     )
-    may_brief = kind in ("start", "prompt", "after_tool")
-    source = _briefing_due(event, str(payload.get("transcript_path"))) if may_brief else ""
-    if kind == "start":
+    transcript = str(payload.get("transcript_path"))
+    source = "compact" if kind in ("start", "prompt", "after_tool") and _has_compacted(event, transcript) else ""
+    if kind == "start" and os.path.exists(transcript) and _postponed(event):
         return {}
+    source = _postponed_source(event) or source if kind == "prompt" else source
     briefing = dispatch.answer(event._replace(kind="start", source=source)) if source else None
     said = dispatch.answer(event)
     if said.deny:
@@ -66,23 +67,24 @@ def _outcome(payload: dict[str, Any]) -> tuple[str, int]:
     return shown if isinstance(shown, str) else "", int(codes[-1]) if codes else int(bool(response.get("error")))
 
 
-def _briefing_due(event: Event, transcript: str) -> str:
-    """The reason for a briefing now, if there is one.
+def _postponed(event: Event) -> bool:
+    """A session that is recorded, and so can be resumed, is briefed with its first prompt.
 
-    A start only leaves word for the first prompt. Headless, Gemini CLI would put the start hook's text in front of
-    that prompt, and on resuming it drops every message that begins so.
+    Headless, Gemini CLI would put the start hook's text in front of that prompt, and on resuming it drops every
+    message that begins so, the user's words included.
     """
-    word, source = f"{marks.file(event)}.start", "compact" if _has_compacted(event, transcript) else ""
-    if event.kind == "start":
-        places.make_private(os.path.dirname(word))
-        with open(word, "w") as leaving:
-            leaving.write(event.source or "startup")
-        return ""
     with suppress(OSError):
-        with open(word) as left:
-            source = source or left.read()
+        return places.append(f"{marks.file(event)}.start", f"{event.source or 'startup'}\n".encode()) > 0
+    return False
+
+
+def _postponed_source(event: Event) -> str:
+    with suppress(OSError, IndexError):
+        with open(word := f"{marks.file(event)}.start") as left:
+            source = left.read().split()[-1]
         os.remove(word)
-    return source
+        return source
+    return ""
 
 
 def _has_compacted(event: Event, transcript: str) -> bool:

@@ -31,7 +31,7 @@ def main() -> None:
         if host not in HOSTS or flags not in ([], ["--shared"]):
             print(f"Usage: mdmem-hook {{{','.join(HOSTS)}}} [--shared] < event.json", file=sys.stderr, flush=True)
         else:
-            _thread.start_new_thread(_give_up, (float(os.environ.get("MDMEM_HOOK_SECONDS") or _SECONDS),))
+            _thread.start_new_thread(_give_up, ())
             _answer(host, sys.stdin.buffer.read(), is_shared=bool(flags))
     except BaseException as error:  # noqa: BLE001  (A failing hook must not break the session.)
         pulse.failed(error)
@@ -40,20 +40,23 @@ def main() -> None:
 
 
 def _answer(host: str, data: bytes, *, is_shared: bool) -> None:
-    if os.environ.get("MDMEM_HOOKS") == "off" or (is_shared and user_hooks.are_ours(host)):
+    if os.environ.get("MDMEM_HOOKS") == "off":
         return
     payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
     if not isinstance(payload, dict):
         raise TypeError("the event is not a JSON object")
+    if is_shared and user_hooks.are_ours(host, payload.get("hook_event_name")):
+        return
     adaptor = __import__(f"mdmem.hosts.{HOSTS[host]}", fromlist=["answer"])
     if output := adaptor.answer(host, payload):
         sys.stdout.buffer.write((output if isinstance(output, str) else json.dumps(output)).encode(errors="replace"))
         sys.stdout.buffer.flush()
-    with suppress(OSError):
-        pulse.fired(host)
 
 
-def _give_up(seconds: float) -> None:
+def _give_up() -> None:
+    seconds: float = _SECONDS
+    with suppress(KeyError, ValueError):
+        seconds = max(0.1, float(os.environ["MDMEM_HOOK_SECONDS"]))
     time.sleep(seconds)
     pulse.failed(TimeoutError(f"no answer within {seconds:g} s"))
     os._exit(0)

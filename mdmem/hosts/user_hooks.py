@@ -1,6 +1,7 @@
 """Where each host keeps the user's own hooks."""
 
 import os
+import re
 
 # The variable that moves a host's folder, the folder's default under the home folder, and the file within it.
 _PLACES = {
@@ -18,9 +19,11 @@ def path(host: str) -> str:
     return os.path.normpath(os.path.join(os.environ.get(variable) or os.path.expanduser(f"~/{default}"), file))
 
 
-def are_ours(host: str) -> bool:
+def are_ours(host: str, event: object) -> bool:
+    """Whether the user's own settings call us for this event too. In doubt no, since twice is better than never."""
     try:
-        with open(path(host), "rb") as file:
-            return b"mdmem-hook" in file.read()
+        with open(path(host), encoding="utf-8", errors="replace") as file:
+            text = "".join(line for line in file if not line.lstrip().startswith("//"))
     except (KeyError, OSError):
         return False
+    return bool(re.search(rf"mdmem-hook(?:\.exe)?\W{{1,12}}{host}\b", text)) and (not event or f'"{event}"' in text)

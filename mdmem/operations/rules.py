@@ -12,6 +12,7 @@ from mdmem.folders import digest, make_private, state_folder
 from mdmem.model import Problem, Record
 from mdmem.operations.access import Access
 from mdmem.rules import patterns
+from mdmem.rules.calls import KNOWN_NAMES, common_name
 from mdmem.store.reading import Loaded
 
 _LOOKS_LIKE_ONE = re.compile(r"""^\s*when\s*[:=][\s"'\[-]*[\w*]+\(""", re.MULTILINE | re.IGNORECASE)
@@ -46,7 +47,7 @@ def in_force(access: Access) -> list[tuple[Record, Rule]]:
 def faults(access: Access) -> list[tuple[Record, Problem]]:
     """Memories that are meant as rules and do not act as they say."""
     found = []
-    for record in access.in_force(r for r in access.visible() if "when" in r.fields or not r.readable):
+    for record in access.in_force(r for r in access.visible() if is_meant_as_one(r) or not r.readable):
         if record.fields or record.readable:
             details = advice(record)
         else:
@@ -56,17 +57,26 @@ def faults(access: Access) -> list[tuple[Record, Problem]]:
     return found
 
 
+def is_meant_as_one(record: Record) -> bool:
+    """`when: on release days` is somebody's own field."""
+    return bool(record.fields) and (
+        "(" in str(record.fields.get("when"))
+        or ("action" in record.fields and "when" in record.fields)
+        or _asks(record)
+    )
+
+
 def advice(record: Record) -> list[str]:
-    if (when := record.fields.get("when")) is None:
+    if not is_meant_as_one(record):
         return []
-    if "action" not in record.fields and "(" not in str(when):
-        return []  # `when: on release days` is somebody's own field.
     if record.type != "directive":
         return ["This rule does not act until its type is directive."]
     try:
-        patterns.parse(when)
+        tools = [tool for tool, _ in patterns.parse(record.fields.get("when"))]
     except ValueError as error:
         return [f"This rule does not act: `when` must be {error}."]
+    if odd := [tool for tool in tools if tool.isalpha() and tool.islower() and common_name(tool) not in KNOWN_NAMES]:
+        return [f"'{odd[0]}' is taken for the name of a tool. For a command, write Bash({odd[0]}*)."]
     return [] if _action(record) in ("warn", "deny") else ["This rule only warns: `action` must be warn or deny."]
 
 
@@ -80,7 +90,8 @@ def set_trust(access: Access, seal: str, *, trusted: bool) -> None:
     if trusted:
         (make_private(trust_folder(access)) / seal).touch()
     else:
-        (trust_folder(access) / seal).unlink(missing_ok=True)
+        for version in trust_folder(access).glob(f"{seal.partition('-')[0]}-*"):
+            version.unlink()
 
 
 def named(access: Access, slug: str) -> Rule:
@@ -129,12 +140,15 @@ def _action(record: Record) -> str:
     return str(record.fields.get("action") or "warn").strip().lower()
 
 
+def _asks(record: Record) -> bool:
+    return "action" in record.fields and _action(record) in ("warn", "deny")
+
+
 def _is_trusted(access: Access, record: Record, seal: str) -> bool:
     return record.scope == "global" or (trust_folder(access) / seal).exists()
 
 
 def _seal(record: Record, content: str) -> str:
     """Covers all that the rule does and says, but not its dates, tags or anchors."""
-    return digest(
-        json.dumps([record.fields.get("when"), _action(record), record.fields.get("instead"), record.title, content])
-    )
+    said = [record.fields.get("when"), _action(record), record.fields.get("instead"), record.title, content]
+    return f"{digest(record.ref)}-{digest(json.dumps(said))}"

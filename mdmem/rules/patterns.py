@@ -14,7 +14,8 @@ _MOST_ALTERNATIVES = 50
 def parse(when: object) -> list[tuple[str, str]]:
     """Each tool and its pattern, which is empty for every call of that tool. Raises `ValueError`."""
     found = []
-    for each in when if isinstance(when, list | tuple) and when else [when]:
+    listed = re.split(r"(?<=\)) ?, ?(?=[\w*]+\()", when) if isinstance(when, str) else when
+    for each in listed if isinstance(listed, list | tuple) and listed else [listed]:
         match = isinstance(each, str) and re.fullmatch(r"([\w*:.-]+) ?(?:\((.*)\))?", each.strip(), re.DOTALL)
         if not match or len(match[0]) > _MOST_CHARS:
             raise ValueError("a tool and a glob, such as Bash(git push --force*) or Edit(migrations/**)")
@@ -33,8 +34,8 @@ def matched(tool: str, pattern: str, call: Call, root: str | None) -> str | None
         if name in ("edit", "read"):
             found = (each for path in subjects if (each := _path_matched(pattern, path, root)))
         else:
-            # A pattern with an operator is about the whole line; any other must not reach across one.
-            whole = [" ".join(call.line.split())] if any(sign in pattern for sign in "|;&<>") else []
+            # Only a pattern that has an operator may reach across one.
+            whole = [*_runs(pattern, call), " ".join(call.line.split())] if re.search("[|;&<>]", pattern) else []
             found = (subject for subject in [*subjects, *whole] if _text_matches(pattern, subject))
         if subject := next(found, None):
             return subject
@@ -56,9 +57,20 @@ def covers(pattern: str, path: str) -> bool:
     return False
 
 
+def _runs(pattern: str, call: Call) -> list[str]:
+    """Each stretch of as many commands as the pattern has, as it is and with its programs unwrapped."""
+    length, commands = len(re.findall(r"&&|\|\|?|;", pattern)) + 1, call.commands
+    runs = (commands[at : at + length] for at in range(len(commands) - length + 1))
+    return [
+        " ".join(word for each in run for word in (*each.forms[form], each.then)).removesuffix(run[-1].then).strip()
+        for run in runs
+        for form in (0, -1)
+    ]
+
+
 def _path_matched(pattern: str, path: str, root: str | None) -> str | None:
     """A leading slash stands for the project's root or the file system's, whichever matches."""
-    inside = calls.within(root, path)
+    inside = calls.in_any_worktree(root, path)
     if found := next((each for each in inside if covers(pattern, f"/{each}" if pattern[0] == "/" else each)), None):
         return found
     if inside and not pattern.startswith(("/", "~/")):
@@ -71,7 +83,10 @@ def _text_matches(pattern: str, text: str) -> bool:
     # Claude Code's permissions write a prefix as `git push:*`, and `git push *` takes in a bare `git push`.
     stem = pattern[:-2] if pattern.endswith((":*", " *")) else None
     unquoted = pattern.replace('"', "").replace("'", "")
-    return any(_like(text, each) for each in [pattern, unquoted, *([stem, f"{stem} *"] if stem else [])])
+    spaced = (
+        re.sub(r" ?(&&|\|\|?|;) ?", r" \1 ", pattern) if "|" in pattern or "&" in pattern or ";" in pattern else pattern
+    )
+    return any(_like(text, each) for each in [pattern, unquoted, spaced, *([stem, f"{stem} *"] if stem else [])])
 
 
 def _like(text: str, pattern: str) -> bool:

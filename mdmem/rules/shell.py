@@ -7,7 +7,7 @@ from typing import NamedTuple
 _TOKEN = re.compile(
     r"""(?P<gap>[ \t\r]+|\\\n)|(?P<heredoc>(?<!<)<<(?!<)-?[ \t]*(?P<end>[^\s;&|()<>]+))
     |(?P<redirect>(?:(?<!\S)\d|&)?(?:>[>|&]?|<<<|<&?)(?!\())|(?P<open>[$<>]?\()|(?P<close>\))|(?P<tick>`)
-    |(?P<separator>[;&|\n])|(?P<comment>(?<![^\s;&|(])\#[^\n]*)|\$?'(?P<single>[^']*)'?|(?P<quote>")
+    |(?P<separator>&&|\|\||[;&|\n])|(?P<comment>(?<![^\s;&|(])\#[^\n]*)|\$?'(?P<single>[^']*)'?|(?P<quote>")
     |\\(?P<escaped>.)|(?P<plain>[^\s"'`\\;&|()<>$]+|.)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -28,13 +28,15 @@ class Command(NamedTuple):
     forms: list[list[str]]
     written: list[str]  # Files that its output is sent to.
     read: list[str]
+    then: str  # The operator after it.
+    depth: int  # Of subshells, each of which has its own working folder.
 
 
 class _Pending:
     """A command that is still being read."""
 
-    def __init__(self, closer: str = "") -> None:
-        self.closer = closer
+    def __init__(self, closer: str = "", depth: int = 0) -> None:
+        self.closer, self.depth = closer, depth
         self.quoted = False
         self.word: list[str] | None = None
         self.redirect = ""
@@ -54,15 +56,19 @@ class _Pending:
             target.append("".join(self.word))
         self.word, self.redirect = None, ""
 
-    def end(self) -> list[Command]:
+    def end(self, then: str = "") -> list[Command]:
         self.end_word()
-        done = [Command(_forms(self.words), self.written, self.read)] if self.words or self.written else []
+        done = (
+            [Command(_forms(self.words), self.written, self.read, then, self.depth)]
+            if self.words or self.written
+            else []
+        )
         self.words, self.written, self.read = [], [], []
         return done
 
 
 def commands(line: str, depth: int = 0) -> Iterator[Command]:
-    for command in _split(line):
+    for command in _split(line, depth):
         yield command
         program, *words = command.forms[-1] or [""]
         if depth < _MOST_DEPTH and program == "eval":
@@ -73,8 +79,8 @@ def commands(line: str, depth: int = 0) -> Iterator[Command]:
                 yield from commands(words[at + 1], depth + 1)
 
 
-def _split(line: str) -> Iterator[Command]:
-    stack, at = [_Pending()], 0
+def _split(line: str, depth: int) -> Iterator[Command]:
+    stack, at = [_Pending(depth=depth)], 0
     heredocs: list[str] = []
     while token := (_IN_QUOTES if stack[-1].quoted else _TOKEN).match(line, at):
         pending, kind, at = stack[-1], token.lastgroup or "", token.end()
@@ -86,9 +92,9 @@ def _split(line: str) -> Iterator[Command]:
         elif kind == pending.closer:
             yield from stack.pop().end()
         elif kind in ("open", "tick"):
-            stack.append(_Pending("close" if kind == "open" else kind))
+            stack.append(_Pending("close" if kind == "open" else kind, pending.depth + 1))
         elif kind in ("separator", "close"):
-            yield from pending.end()
+            yield from pending.end(token[0])
             while heredocs and token[0] == "\n":
                 at = _after_heredoc(line, at, heredocs.pop(0))
         else:

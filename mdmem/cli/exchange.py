@@ -1,0 +1,145 @@
+"""`mdmem import` and `mdmem export`."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mdmem.cli import options
+from mdmem.cli.output import progress, report, warn
+from mdmem.errors import Refused
+from mdmem.model import SCOPES
+from mdmem.operations import exporting
+from mdmem.operations.access import Access
+from mdmem.store import atomic
+from mdmem.text import count, one_line
+
+if TYPE_CHECKING:
+    from mdmem.operations.importing import Imported, ImportReport
+
+_MOST_ROWS = 50  # Of memories with nothing to remark on.
+
+
+@click.group("import", epilog="Example: mdmem import markdown AGENTS.md --dry-run")
+def import_() -> None:
+    """Bring in memories from other tools, or from an export.
+
+    The source is left alone, secrets are masked, and a second run adds only what is new.
+    """
+
+
+def source_options(default_scope: str = "project") -> Callable[[options.Command], options.Command]:
+    """What every source's command takes."""
+
+    def decorate(command: options.Command) -> options.Command:
+        for option in (
+            options.with_store,
+            options.no_mask,
+            click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing."),
+            click.option("--scope", type=options.choice(*SCOPES), help=f"Where they go. [default: {default_scope}]"),
+        ):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+@import_.command(epilog="Example: mdmem import markdown ~/vault/Projects/Shop")
+@click.argument("path", type=click.Path(readable=False))
+@source_options()
+def markdown(access: Access, **arguments: Any) -> None:
+    """A Markdown file or folder, such as an Obsidian vault.
+
+    AGENTS.md, CLAUDE.md and GEMINI.md give a memory for each section, and any other note one memory.
+    """
+    _import(access, "markdown", **arguments)
+
+
+@import_.command("claude-memory", epilog="Example: mdmem import claude-memory --dry-run")
+@click.argument("path", type=click.Path(readable=False), required=False)
+@source_options()
+def claude_memory(access: Access, **arguments: Any) -> None:
+    """Claude Code's built-in memory; without PATH, this project's."""
+    _import(access, "claude-memory", **arguments)
+
+
+@import_.command("mcp-memory", epilog="Example: mdmem import mcp-memory memory.jsonl")
+@click.argument("path", type=click.Path(readable=False))
+@source_options()
+def mcp_memory(access: Access, **arguments: Any) -> None:
+    """The MCP reference memory server's file: a memory for each entity."""
+    _import(access, "mcp-memory", **arguments)
+
+
+@import_.command(epilog="Example: mdmem import jsonl backup.jsonl --no-mask")
+@click.argument("path", type=click.Path(readable=False, allow_dash=True))
+@source_options("as exported")
+def jsonl(access: Access, **arguments: Any) -> None:
+    """What `mdmem export` wrote; - reads standard input.
+
+    Every file comes back with the same bytes, unless it holds a secret and there is no --no-mask.
+    """
+    _import(access, "jsonl", **arguments)
+
+
+@click.command(epilog="Example: mdmem export --scope project --output backup.jsonl")
+@options.scope
+@click.option("--output", "-o", metavar="FILE", default="-", help="[default: standard output]")
+@options.with_store
+def export(access: Access, as_json: bool, scope: str | None, output: str) -> None:
+    """Write every memory as a line of JSON, which `mdmem import jsonl` restores."""
+    path = Path(os.path.abspath(os.path.expanduser(output)))
+    if access.workspace.layout.locate(os.path.realpath(path)):
+        raise Refused(f"{path} is a memory's place. Give --output a file outside the store.")
+    lines = [f"{line}\n".encode() for line in exporting.lines(access, scope)]
+    for problem in access.workspace.catalog.oddities.problems:
+        warn(f"Not exported: {problem}")
+    if output == "-":
+        click.echo(b"".join(lines), nl=False)
+        return
+    if path.exists() and not path.is_file():
+        path.write_bytes(b"".join(lines))  # A pipe or a device must not be replaced.
+    else:
+        atomic.write(path, *lines, private=True)
+    report(
+        {"exported": len(lines), "path": path}, as_json, lambda _: f"Exported {count(len(lines), 'memory')} to {path}."
+    )
+
+
+def _import(access: Access, source: str, as_json: bool, **arguments: Any) -> None:
+    from mdmem.operations import importing  # Slow to import, and `mdmem --help` loads this module.
+
+    show(importing.run(access, source, progress=progress, **arguments), as_json)
+
+
+def show(result: "ImportReport", as_json: bool) -> None:
+    """Exits with 1 if something was not imported."""
+    report(result, as_json, _as_text)
+    for problem in () if as_json else result.problems:
+        warn(f"Not imported: {one_line(str(problem), 5000)}")
+    if result.problems:
+        raise SystemExit(1)
+
+
+def _as_text(result: "ImportReport") -> str:
+    remarkable = [memory for memory in result.memories if memory.detail or memory.masked]
+    plain = [m for m in result.memories if m.outcome != "unchanged" and not (m.detail or m.masked)]
+    lines = [_row(memory) for memory in plain[:_MOST_ROWS]]
+    if len(plain) > _MOST_ROWS:
+        lines.append(f"...and {len(plain) - _MOST_ROWS:,} more; --json lists them all.")
+    counts = dict(stored=result.stored, updated=result.updated, unchanged=result.unchanged, kept=result.kept)
+    counts["not imported"] = len(result.problems)
+    summary = ", ".join(f"{number:,} {outcome}" for outcome, number in counts.items() if number) or "Nothing to import"
+    summary += f"; {count(result.masked, 'secret')} masked." if result.masked else "."
+    ending = ["This was a dry run: nothing was written."] if result.dry_run else []
+    return "\n".join([*lines, *map(_row, remarkable), summary, *result.notes, *ending])
+
+
+def _row(memory: "Imported") -> str:
+    masked = f"{count(memory.masked, 'secret')} masked." if memory.masked else None
+    source = f"Source: {memory.origin}" if memory.outcome == "kept" else None
+    remarks = " ".join(filter(None, (masked, memory.detail, source)))
+    row = f"{memory.outcome:<7} {one_line(memory.ref, 300)}: {one_line(memory.title, 80)}"
+    return f"{row}\n        {one_line(remarks, 5000)}" if remarks else row

@@ -1,0 +1,34 @@
+"""Every memory as a line of JSON, which `import jsonl` restores."""
+
+import json
+from collections.abc import Iterator
+
+from mdmem.folders import digest
+from mdmem.model import MAX_MEMORY_BYTES, jsonable
+from mdmem.operations import arguments, neighbours
+from mdmem.operations.access import Access
+from mdmem.sources import jsonl
+from mdmem.store import reading
+
+
+def lines(access: Access, scope: str | None = None) -> Iterator[str]:
+    """Without line ends. All are made first, so that a slow reader does not hold the lock."""
+    workspace, made = access.workspace, []
+    with workspace.current():
+        records = sorted(access.visible(arguments.scope(scope)), key=lambda record: record.ref)
+        for record, verdict in zip(records, workspace.judge.verdicts(records), strict=True):
+            try:
+                data = workspace.layout.writable_path(record.scope, record.slug).read_bytes()
+            except FileNotFoundError:
+                continue  # Removed since it was listed.
+            memory = neighbours.whole(
+                access, reading.load(record.scope, record.slug, data[: MAX_MEMORY_BYTES + 1]), verdict
+            )
+            # The slug keeps its session id, whoever asks.
+            whole = {"slug": record.slug, "store": store_id(access, record.scope), **jsonl.packed(data)}
+            made.append(json.dumps(memory | whole, default=jsonable))
+    return iter(made)
+
+
+def store_id(access: Access, scope: str) -> str:
+    return digest(access.workspace.layout.folder(scope))

@@ -1,0 +1,40 @@
+"""JSON Lines, read so that one bad line costs only itself."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mdmem.errors import Unreadable
+from mdmem.model import Problem
+from mdmem.sources.notes import reporting
+from mdmem.text import BOM, decode, encoding_of
+
+
+def objects(data: bytes, path: Path, problems: list[Problem]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line's number and object."""
+    if (encoding := encoding_of(data)) != "utf-8":  # As Windows PowerShell saves a command's output.
+        data = data.decode(encoding, "replace").encode()
+    for number, line in enumerate(data.splitlines(), 1):
+        parsed = None
+        with reporting(problems, path, number):
+            parsed = _parse(decode(line).removeprefix(BOM))
+        if parsed is not None:
+            yield number, parsed
+
+
+def _parse(line: str) -> dict[str, Any] | None:
+    if not line.strip():
+        return None
+    try:
+        parsed = json.loads(line)
+        json.dumps(parsed, ensure_ascii=False).encode()
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"not valid JSON ({error.msg}, column {error.colno}); write one object a line") from None
+    except UnicodeEncodeError:
+        raise Unreadable("a \\u escape is half of a character; remove it") from None
+    except (ValueError, RecursionError):
+        raise Unreadable("the JSON nests too deeply, or has too long a number") from None
+    if not isinstance(parsed, dict):
+        raise Unreadable("not a JSON object; write one object a line")
+    return parsed
