@@ -24,3 +24,15 @@ wear:wore,worn win:won woman:women write:wrote,written
 IRREGULAR = {
     form: base for entry in _IRREGULAR.split() for base, _, forms in [entry.partition(":")] for form in forms.split(",")
 }
+
+# What people say to a coding agent whatever the subject.
+_CHATTER = """
+add after again agreed ahead all alright anything approve awesome back bad before better big both bug call cant carry
+case change check code come comment commit confirm continue cool correct didn didnt different doc doesn doesnt don done
+dont edit else error even every everything exactly explain fail file find fine first fix function get give go good great
+hello hey hi hmm im instead isn issue keep know last let lgtm like line lol look make many more much need new next nice
+no nope not now off ok okay old one only option other out over own perfect please pls problem proceed put really remove
+rename rest resume retry right run same second see set show simple something sounds start still stop sure take thank
+thats thing think third time try two undo up update use wait want way without won work write wrong yeah yep yes
+"""
+CHATTER = frozenset(_CHATTER.split())

@@ -31,7 +31,7 @@ class Settings:
     session_keep_days: int = 7
     global_writes: str = "ask"
     recall_count: int = 3
-    recall_threshold: float | None = None
+    recall_threshold: float = 0.35
     embedding_model: str | None = None
     embedding_endpoint: str | None = None
     origins: dict[str, str] = field(default_factory=dict)

@@ -236,7 +236,7 @@ def test_why_shows_what_was_told_and_what_matched(agent):
     entries = cli_json("why", "--all")["activity"]
     assert [entry["action"] for entry in entries] == ["briefed", "recalled", "nothing", "recalled"]
     shown = cli("why").stdout
-    assert "invoices, round, per, line" in shown
+    assert "invoices, round" in shown
     assert "project/session-length  src/auth.py" in shown
     assert "session-length" not in cli("why", "rounding").stdout
     assert cli_json("why", "--session", "other")["activity"] == []

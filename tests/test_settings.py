@@ -23,7 +23,7 @@ def test_config_shows_each_value_and_its_source(repo, global_folder):
         "session_keep_days": (7, "default"),
         "global_writes": ("ask", "default"),
         "recall_count": (3, "default"),
-        "recall_threshold": (None, "default"),
+        "recall_threshold": (0.35, "default"),
         "embedding_model": (None, "default"),
         "embedding_endpoint": (None, "default"),
     }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mdmem.freshness.anchors import anchored_files
 from mdmem.freshness.verdicts import LEVEL_OF, Verdict
-from mdmem.model import MAX_QUERY_CHARS, Finding, Hit, Record
+from mdmem.model import MAX_QUERY_CHARS, Finding, Record
 from mdmem.operations import neighbours
 from mdmem.operations.access import Access
 from mdmem.operations.briefing import exception_lines, headline
@@ -15,13 +15,6 @@ from mdmem.operations.fence import inert
 from mdmem.operations.filters import Filters
 from mdmem.text import count
 
-THRESHOLD, THRESHOLD_WITH_MODEL = 0.35, 0.42
-# Words that steer a conversation and name no subject.
-_CHATTER = frozenset(
-    """again agreed ahead all alright approve approved awesome carry confirm confirmed continue cool correct do done
-    exactly fine go going good great hello hey hi keep let lets lgtm looks next nice no nope now ok okay perfect please
-    proceed resume retry right sounds stop sure thank thanks try wait y yeah yep yes""".split()  # noqa: SIM905
-)
 _SENTENCE_WORDS, _MOST_SENTENCES = 3, 6
 _EXCERPT = 600
 _MOST_FOR_A_FILE, _MOST_JUDGED = 5, 200
@@ -56,22 +49,11 @@ def for_prompt(access: Access, prompt: str) -> list[Note] | None:
     settings = access.workspace.settings
     if not (settings.recall_count and access.workspace.catalog.records and (queries := list(_queries(prompt)))):
         return None
-    from mdmem.operations import searching
-
-    found: dict[str, tuple[Hit, str]] = {}
+    found: dict[str, Note] = {}
     for query in queries:
-        result = searching.search(access, query, Filters(access), slice(0, settings.recall_count + 5))
-        by_meaning = settings.embedding_model and not any(searching.KEYWORDS_ONLY in note for note in result.notes)
-        least = settings.recall_threshold
-        least = least if least is not None else THRESHOLD_WITH_MODEL if by_meaning else THRESHOLD
-        for hit in result.results:
-            if hit.relevance >= least:
-                found.setdefault(hit.ref, (hit, query))
-    notes = []
-    for hit, query in list(found.values())[: settings.recall_count]:
-        record, verdict = access.find(hit.ref), Verdict(hit.freshness, hit.findings)
-        matched = f"relevance {hit.relevance:.2f}: {_shared_words(access, record, query)}"
-        notes.append(_note(access, record, verdict, _FOR_PROMPT, matched, hit.snippet))
+        for note in _passing(access, query):
+            found.setdefault(note.ref, note)
+    notes = list(found.values())[: settings.recall_count]
     return notes + _linked(access, notes)
 
 
@@ -129,32 +111,41 @@ def _queries(prompt: str) -> Iterator[str]:
     text = re.sub(r"^\s*/[\w:-]+(?=\s|$)", "", prompt)[:MAX_QUERY_CHARS]
     if not _subject_words(text):
         return
-    yield _without_chatter(text)
+    yield text
     sentences = [each for each in re.split(r"(?<=[.!?])\s+|[\n。！？]", text) if each.strip()]
     if len(sentences) > 1:
         telling = [each for each in sentences if len(_subject_words(each)) >= _SENTENCE_WORDS]
         half = _MOST_SENTENCES // 2  # Whatever was pasted is mostly in the middle.
-        yield from map(_without_chatter, dict.fromkeys([*telling[:half], *telling[-half:]]))
+        yield from dict.fromkeys([*telling[:half], *telling[-half:]])
 
 
-def _without_chatter(text: str) -> str:
-    return re.sub(r"(?<!\S)([A-Za-z]+)(?=[\s,!?]|\.?$|\.\s)", lambda m: "" if m[1].lower() in _CHATTER else m[0], text)
+def _passing(access: Access, query: str) -> Iterator[Note]:
+    """One shared word is too often chance, unless it is all that was asked and the memory is titled or tagged so."""
+    from mdmem.operations import searching
+
+    settings, asked = access.workspace.settings, _subject_words(query)
+    result = searching.search(access, query, Filters(access), slice(0, settings.recall_count + 5), is_prompt=True)
+    by_meaning = settings.embedding_model and not any(searching.KEYWORDS_ONLY in note for note in result.notes)
+    for hit in (hit for hit in result.results if hit.relevance >= settings.recall_threshold):
+        record, heading = access.find(hit.ref), " ".join([hit.title, *hit.tags, *hit.entities])
+        shared = _held(asked, f"{heading} {(access.workspace.catalog.content(record) or '')[:20_000]}")
+        is_name = len(shared) == 1 and not shared[0].isalpha()
+        if len(shared) > 1 or is_name or by_meaning or _held(asked, heading) == asked:
+            matched = f"relevance {hit.relevance:.2f}: {', '.join(shared[:10]) or 'by meaning'}"
+            yield _note(access, record, Verdict(hit.freshness, hit.findings), _FOR_PROMPT, matched, hit.snippet)
 
 
 def _subject_words(text: str) -> list[str]:
+    from mdmem.search import analysis, query
+
+    return [*{analysis.terms_of(word): word for word in analysis.words(text) if query.names_a_subject(word)}.values()]
+
+
+def _held(words: list[str], text: str) -> list[str]:
     from mdmem.search import analysis
 
-    words = analysis.words(text)
-    return [w for w in words if len(w) > 1 and w.lower() not in _CHATTER and not w.isdigit() and analysis.terms_of(w)]
-
-
-def _shared_words(access: Access, record: Record, query: str) -> str:
-    from mdmem.search import analysis
-
-    text = " ".join([record.title, *record.tags, (access.workspace.catalog.content(record) or "")[:20_000]])
     held = {term for word in analysis.words(text) for term in analysis.terms_of(word)}
-    shared = [word for word in _subject_words(query) if held.intersection(analysis.terms_of(word)[:1])]
-    return ", ".join([*dict.fromkeys(shared)][:10]) or "by meaning"
+    return [word for word in words if analysis.terms_of(word)[0] in held]
 
 
 def _note(access: Access, record: Record, verdict: Verdict, heading: str, matched: str, passage: str = "") -> Note:

@@ -29,14 +29,14 @@ _EMBEDDING_SECONDS = 1.0  # What a search may spend on memories that have no vec
 _FILTERS_KEPT = 16
 
 
-def search(access: Access, text: str, filters: Filters, page: slice) -> SearchResult:
+def search(access: Access, text: str, filters: Filters, page: slice, *, is_prompt: bool = False) -> SearchResult:
     if not any(map(analysis.terms_of, analysis.words(text))):
         return _by_title(access, text.strip(), filters, page)
     corpus = access.workspace.corpus()
     with suppress(Damaged):
-        return _by_rank(access, corpus, text, filters, page)
+        return _by_rank(access, corpus, text, filters, page, is_prompt)
     corpus.reopen(damaged=True)
-    return _by_rank(access, access.workspace.corpus(), text, filters, page)
+    return _by_rank(access, access.workspace.corpus(), text, filters, page, is_prompt)
 
 
 def _by_title(access: Access, text: str, filters: Filters, page: slice) -> SearchResult:
@@ -48,7 +48,7 @@ def _by_title(access: Access, text: str, filters: Filters, page: slice) -> Searc
     return SearchResult(hits, len(matches), filters.notes, [], {}, *_surroundings(access, hits, matches, filters))
 
 
-def _by_rank(access: Access, corpus: Corpus, text: str, filters: Filters, page: slice) -> SearchResult:
+def _by_rank(access: Access, corpus: Corpus, text: str, filters: Filters, page: slice, is_prompt: bool) -> SearchResult:
     everything = Filters(access, status="all")
 
     def visible(numbers: Integers) -> Integers:
@@ -57,7 +57,9 @@ def _by_rank(access: Access, corpus: Corpus, text: str, filters: Filters, page: 
     def admitted(numbers: Integers) -> Integers:
         return numbers.compress(_reasons(corpus, numbers, filters) == 0)
 
-    asked = query.parse(text, corpus, visible, date.fromisoformat(filters.as_of or access.timeline.today))
+    asked = query.parse(
+        text, corpus, visible, date.fromisoformat(filters.as_of or access.timeline.today), is_prompt=is_prompt
+    )
     similarity, notes = _similarity(access, corpus, text)
     ranked = ranking.Ranking(corpus, asked, similarity)
     matches = ranked.matches(visible, admitted)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import pairwise
 
+from mdmem.english import CHATTER
 from mdmem.search import analysis, periods
 from mdmem.search.blocks import Integers
 from mdmem.search.corpus import Corpus
@@ -14,6 +15,7 @@ from mdmem.search.periods import Period
 
 _TIME_WEIGHT = 0.3  # "March" in "in March" is mostly about when a memory was written, not what it says.
 _GUESS_WEIGHT = 0.6
+_CHATTER = frozenset(term for word in CHATTER for term in analysis.terms_of(word))
 _SHORTEST_TYPO = 5  # Shorter words are one slip from too many others.
 _MOST_TYPOS = 8
 _PHRASE = re.compile(r'["“]([^"”]+)["”]')
@@ -26,6 +28,7 @@ Visible = Callable[[Integers], Integers]  # Keeps the documents that the caller 
 class Query:
     period: Period | None
     wants_latest: bool
+    is_prompt: bool
     weights: dict[str, float] = field(default_factory=dict)
     sequence: list[str] = field(default_factory=list)  # Each word's own term, in order.
     asked: set[str] = field(default_factory=set)  # Terms that say what is wanted: not when, and not a guess.
@@ -35,15 +38,15 @@ class Query:
     corrected: dict[str, str] = field(default_factory=dict)
 
 
-def parse(text: str, corpus: Corpus, visible: Visible, today: date) -> Query:
+def parse(text: str, corpus: Corpus, visible: Visible, today: date, *, is_prompt: bool = False) -> Query:
     def holders(term: str) -> Integers:
         return visible(corpus.postings(term).holders)
 
     period, latest = periods.named_in(text, today), periods.latest_cue(text)
-    query = Query(period, bool(latest))
+    query = Query(period, bool(latest), is_prompt)
     timely = set(analysis.words(f"{period.words if period else ''} {latest}"))
     for place, (word, terms) in enumerate(_analysed(text)):
-        if word in timely:
+        if word in timely or (is_prompt and not names_a_subject(word)):
             query.weights = dict.fromkeys(terms, _TIME_WEIGHT) | query.weights
         elif terms:
             query.weights |= dict.fromkeys(terms, 1.0)
@@ -51,13 +54,17 @@ def parse(text: str, corpus: Corpus, visible: Visible, today: date) -> Query:
             query.names.update(terms[:1] if place and not word.islower() else ())
             is_known = any(len(holders(term)) for term in terms)
             query.sequence.append(terms[0] if is_known else _mend(word, query, corpus, holders) or terms[0])
-    for quoted in _PHRASE.findall(text):
+    for quoted in () if is_prompt else _PHRASE.findall(text):
         # In its parts, so that "path.join" is found within `os.path.join`.
         parts = _analysed(re.sub(r"[-/:_]|\.(?!\d)", " ", quoted))
         places = [(place, terms[0]) for place, (_, terms) in enumerate(parts) if terms]
         if places:
             query.phrases[quoted] = [(b - a, term) for (a, _), (b, term) in pairwise([places[0], *places])]
     return query
+
+
+def names_a_subject(word: str) -> bool:
+    return len(word) > 1 and not word.isdigit() and not _CHATTER.issuperset(analysis.terms_of(word)[:1])
 
 
 def _analysed(text: str) -> list[tuple[str, tuple[str, ...]]]:

@@ -26,6 +26,7 @@ _SHORT_PERIOD = 7  # Days.
 _BATCH = 30
 _NEAREST, _LEAST_SIMILAR = 10, 0.25  # Which memories match by meaning alone.
 _UNKNOWN_WORD = 1.3  # At most this times the rarest known word: a store of three memories lacks nearly every word.
+_IN_A_PROMPT = 0.25  # A prompt also says what is to be done, which no memory can be expected to know.
 _UNKNOWN_NAME = 3.0  # A name that no memory has says more of a wrong store than a missing ordinary word does.
 
 
@@ -47,7 +48,7 @@ class Ranking:
         self._weights = {
             term: query.weights[term] * each.rarity for term, each in postings.items() if len(each.holders)
         }
-        unknown = min(corpus.rarity(0), _UNKNOWN_WORD * corpus.rarity(1))
+        unknown = min(corpus.rarity(0), _UNKNOWN_WORD * corpus.rarity(1)) * (_IN_A_PROMPT if query.is_prompt else 1)
         self._asked = sum(
             self._weights.get(term) or query.weights[term] * unknown * (_UNKNOWN_NAME if term in query.names else 1)
             for term in query.asked
