@@ -18,6 +18,7 @@ from mdmem.sources.notes import Found, Note, day_of, reporting, set_aside
 from mdmem.store.document import Document
 from mdmem.store.reading import Loaded
 from mdmem.store.scalars import Block, Quoted
+from mdmem.store.values import line, names
 from mdmem.text import count
 
 
@@ -76,13 +77,14 @@ def _step(access: Access, scope: str, entry: Entry, targets: links.Targets, surv
 def _drafted(access: Access, scope: str, entry: Entry, note: Note, old: Record | None, survey: Survey | None) -> Loaded:
     text = with_values(note.header, _values(access, scope, note, old))
     document = Document().with_content(note.content).with_header(text)
-    new = rewritten(access, scope, entry.slug, document, {})
-    changes: dict[str, Any] = {marks.KEY: Quoted(marks.Mark(entry.origin, entry.said, marks.written(new.document)))}
+    changes: dict[str, Any] = {marks.KEY: Quoted(marks.Mark(entry.origin, entry.said, marks.written(document)))}
     if survey:
-        anchors = anchoring.anew(survey, Subject(new.record, new.document), None).anchors
+        # All that anchoring reads of a record. Loading the draft for it would add a tenth to an import.
+        record = Record(scope, entry.slug, "", line(note.values["title"]), files=names(note.values.get("files", "")))
+        anchors = anchoring.anew(survey, Subject(record, document), None).anchors
         changes["git-hash"] = (head := access.workspace.judge.head()) and Quoted(head)
         changes["anchors"] = None if anchors is None else Block(anchors)
-    return rewritten(access, scope, entry.slug, new.document, changes)
+    return rewritten(access, scope, entry.slug, document, changes)
 
 
 def _values(access: Access, scope: str, note: Note, old: Record | None) -> dict[str, Any]:
