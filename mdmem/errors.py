@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 
 
 class MdmemError(Exception):
@@ -67,5 +66,7 @@ def storage_errors() -> Iterator[None]:
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing if no known word is close."""
+    from difflib import get_close_matches  # Hooks import this module, and never need it.
+
     close = get_close_matches(word, list(known), n=1)
     return f" Did you mean '{close[0]}'?" if close else ""

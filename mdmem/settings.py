@@ -15,7 +15,8 @@ from mdmem.errors import InvalidInput, Unreadable, did_you_mean
 from mdmem.model import MAX_HEADER_BYTES, Problem
 from mdmem.text import BOM, decode
 
-PROJECT_KEYS = ("stale_age_days", "max_inject_tokens")
+PROJECT_KEYS = ("stale_age_days", "max_inject_tokens", "journal")
+JOURNAL_LEVELS = ("off", "actions", "full")
 _PLUGIN_KEYS = {
     "globalPath": "global_path",
     "staleAgeDays": "stale_age_days",
@@ -32,6 +33,12 @@ class Settings:
     global_writes: str = "ask"
     recall_count: int = 3
     recall_threshold: float = 0.35
+    journal: str = "full"
+    journal_keep_days: int = 90
+    consolidate_command: str | None = None
+    consolidate_endpoint: str | None = None
+    consolidate_model: str | None = None
+    consolidate_at_end: bool = False
     embedding_model: str | None = None
     embedding_endpoint: str | None = None
     origins: dict[str, str] = field(default_factory=dict)
@@ -41,8 +48,13 @@ class Settings:
         return [{"key": key, "value": getattr(self, key), "source": self.origins.get(key, "default")} for key in KEYS]
 
     @property
+    def recording(self) -> str:
+        """The journal's level. A file that cannot be read may be one that turns it off."""
+        return "off" if self.damage else self.journal
+
+    @property
     def damage(self) -> Problem | None:
-        """A fault in the user's own file that may hide where global memory is or who may write it."""
+        """A fault in the user's own file that may hide where global memory is, who may write it, or what to record."""
         return next((p for p in self.problems if p.path == user_file() and p.unreadable), None)
 
 
@@ -67,10 +79,20 @@ def _share(value: object) -> float:
     return float(text)
 
 
-def _consent(value: object) -> str:
-    if (word := str(value).strip().lower()) not in ("ask", "allow", "deny"):
-        raise ValueError("ask, allow or deny")
-    return word
+def _one_of(*words: str) -> Callable[[object], str]:
+    def convert(value: object) -> str:
+        word = "off" if value is False else str(value).strip().lower()
+        if word not in words:
+            raise ValueError(f"{', '.join(words[:-1])} or {words[-1]}")
+        return word
+
+    return convert
+
+
+def _flag(value: object) -> bool:
+    if (word := str(value).strip().lower()) not in ("true", "yes", "on", "false", "no", "off"):
+        raise ValueError("true or false")
+    return word in ("true", "yes", "on")
 
 
 def _matching(pattern: str, wanted: str) -> Callable[[object], str]:
@@ -82,16 +104,23 @@ def _matching(pattern: str, wanted: str) -> Callable[[object], str]:
     return convert
 
 
+_address = _matching(r"https?://[^\s/@]+(?:/\S*)?", "an http or https address, without a password")
 KEYS: dict[str, Callable[[object], Any]] = {
     "global_path": _absolute_path,
     "stale_age_days": _whole_number(1),
     "max_inject_tokens": _whole_number(0),
     "session_keep_days": _whole_number(1),
-    "global_writes": _consent,
+    "global_writes": _one_of("ask", "allow", "deny"),
     "recall_count": _whole_number(0),
     "recall_threshold": _share,
+    "journal": _one_of(*JOURNAL_LEVELS),
+    "journal_keep_days": _whole_number(1),
+    "consolidate_command": _matching(r"\S.*", "a command, such as `claude -p`"),
+    "consolidate_endpoint": _address,
+    "consolidate_model": _matching(r"\S.*", "a model's name"),
+    "consolidate_at_end": _flag,
     "embedding_model": _matching(r"\S.*", "a model's name or folder"),
-    "embedding_endpoint": _matching(r"https?://[^\s/@]+(?:/\S*)?", "an http or https address, without a password"),
+    "embedding_endpoint": _address,
 }
 
 
@@ -186,16 +215,18 @@ def _apply_toml(settings: Settings, path: Path, *, trusted: bool) -> None:
         except InvalidInput as error:
             found = re.search(rf"^[ \t\[\"']*{re.escape(spelled)}\b", text, re.MULTILINE)
             line = text.count("\n", 0, found.start()) + 1 if found else None
-            vital = trusted and key in ("global_path", "global_writes")
+            vital = trusted and key in ("global_path", "global_writes", "journal")
             settings.problems.append(Problem(path, line, f"{error} It is ignored.", unreadable=vital))
 
 
 def _apply(settings: Settings, key: str, value: object, path: Path, *, trusted: bool) -> None:
     if not trusted and key not in PROJECT_KEYS:
-        raise InvalidInput(f"A project may set only {' and '.join(PROJECT_KEYS)}, not '{key}'.")
+        raise InvalidInput(f"A project may set only {', '.join(PROJECT_KEYS)}, not '{key}'.")
     converted = convert(key, value)
     if not trusted and key == "max_inject_tokens" and converted > settings.max_inject_tokens:
         raise InvalidInput(f"A project may only lower max_inject_tokens (yours is {settings.max_inject_tokens}).")
+    if not trusted and key == "journal" and JOURNAL_LEVELS.index(converted) > JOURNAL_LEVELS.index(settings.journal):
+        raise InvalidInput(f"A project may only lower journal (yours is {settings.journal}).")
     setattr(settings, key, converted)
     settings.origins[key] = str(path)
 

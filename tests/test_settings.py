@@ -24,6 +24,12 @@ def test_config_shows_each_value_and_its_source(repo, global_folder):
         "global_writes": ("ask", "default"),
         "recall_count": (3, "default"),
         "recall_threshold": (0.35, "default"),
+        "journal": ("full", "default"),
+        "journal_keep_days": (90, "default"),
+        "consolidate_command": (None, "default"),
+        "consolidate_endpoint": (None, "default"),
+        "consolidate_model": (None, "default"),
+        "consolidate_at_end": (False, "default"),
         "embedding_model": (None, "default"),
         "embedding_endpoint": (None, "default"),
     }

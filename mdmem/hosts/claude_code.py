@@ -1,12 +1,15 @@
 """Claude Code's hook events, whose shape Codex and VS Code share."""
 
+import json
 import os
 import re
+from contextlib import suppress
 from typing import Any
 
 from mdmem.hosts import dispatch, events
 
 TOOL_PREFIX = "mcp__mdmem__"
+_TAIL_BYTES = 256 * 1024
 _KINDS = {
     "SessionStart": "start",
     "SubagentStart": "start",
@@ -56,9 +59,20 @@ def answer(host: str, payload: dict[str, Any]) -> dict[str, Any] | str:
 
 
 def _outcome(host: str, payload: dict[str, Any]) -> tuple[str, int | None]:
-    """Only Claude Code says whether a command failed."""
+    """The start of a tool's output, and its exit code if that is known."""
     if "error" in payload:
         found = re.match(r"Exit code (\d+)\s*", error := str(payload["error"]))
         return (error[found.end() :], int(found[1])) if found else (error, 1)
     response = payload.get("tool_response")
-    return response if isinstance(response, str) else "", 0 if host == "claude-code" else None
+    return response if isinstance(response, str) else "", 0 if host == "claude-code" else _logged_exit_code(payload)
+
+
+def _logged_exit_code(payload: dict[str, Any]) -> int | None:
+    """Codex gives it only in the transcript, in the line that it has just written."""
+    with suppress(OSError, KeyError, TypeError, ValueError), open(payload["transcript_path"], "rb") as transcript:
+        transcript.seek(max(0, os.path.getsize(payload["transcript_path"]) - _TAIL_BYTES))
+        call = json.dumps(payload["tool_use_id"]).encode()
+        for line in reversed(transcript.read().splitlines()):
+            if call in line and b'"CommandExecution"' in line:
+                return int(json.loads(line)["payload"]["item"]["exit_code"])
+    return None

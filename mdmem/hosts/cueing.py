@@ -39,6 +39,8 @@ def rebuild(workspace: Workspace, read_from: int) -> Cues:
         time.strftime("%F"),
         cache.settled_stamps(_sources(access), read_from),
         fingerprint,
+        workspace.settings.recording,
+        workspace.settings.consolidate_at_end,
         [_row(workspace, record, rule, verdict) for (record, rule), verdict in zip(in_force, verdicts, strict=True)],
         [(r.ref, r.session, f"- {inert(r.ref, 300)}: {inert(problem.detail, 400)}") for r, problem in faults],
         *((known.files, known.globs) if known and known.fingerprint == fingerprint else _files(access)),
@@ -63,6 +65,7 @@ def _sources(access: Access) -> list[str]:
     rule_files = map(access.path, records)
     paths = [*layout.folders.values(), *access.workspace.catalog.oddities.folders, *rule_files]
     paths += [settings.user_file(), rules.trust_folder(access)]
+    paths += [settings.project_file(layout.root)] if layout.root else []
     if git := layout.root and places.git_folder(str(layout.root)):
         paths += [Path(git[1], "HEAD"), Path(git[1], "index")]
     return [*dict.fromkeys(map(os.path.realpath, paths))]

@@ -20,6 +20,8 @@ class Cues(NamedTuple):
     day: str
     stamps: dict[str, cache.Stamp | None] | None
     fingerprint: str
+    journal: str
+    consolidates: bool
     rules: list[tuple[list[tuple[str, str]], str, str, str | None, str]]
     faults: list[tuple[str, str | None, str]]
     files: str

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from mdmem.hosts import cues, marks, pulse
+from mdmem.hosts import cues, marks, pulse, recording
 from mdmem.hosts.cues import Cues
 from mdmem.hosts.events import UNNAMED, Answer, Event
 from mdmem.operations import activity
@@ -31,6 +31,10 @@ def answer(event: Event) -> Answer:
             return _prompt(event)
         case "before_tool" | "after_tool":
             return _tool(event)
+        case "answer":
+            recording.message(event, _cues(event).journal, "agent")
+        case "end":
+            recording.end(event, _cues(event))
     return Answer()
 
 
@@ -46,6 +50,7 @@ def _start(event: Event) -> Answer:
 
 def _prompt(event: Event) -> Answer:
     reply = _ask(event, "prompt", prompt=event.text[:_MOST_PROMPT_CHARS])
+    recording.message(event, _cues(event).journal, "user")
     if reply["searched"] and not reply["notes"]:
         _log(event, "nothing", [])
     return Answer(_tell(event, reply["notes"]))
@@ -69,11 +74,12 @@ def _tool(event: Event) -> Answer:
             ("Rules that need repair", text, [ascii(text)], "warned", ref, "a faulty rule") for ref, _, text in faults
         )
     if event.kind == "after_tool":
+        recording.action(event, known.journal, call)
         notes += _files(event, known, call)
     return Answer(_tell(event, notes))
 
 
-def _cues(event: Event, *, anew: bool) -> Cues:
+def _cues(event: Event, *, anew: bool = False) -> Cues:
     known = cues.saved(event.root)
     if known and known.hold and not anew:
         return known

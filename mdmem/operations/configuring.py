@@ -61,7 +61,7 @@ def _shared_file(key: str, root: Path | None) -> Path:
     if root is None:
         raise Refused("There is no project here. Run this in the project's folder, or give --project.")
     if key not in settings.PROJECT_KEYS:
-        raise InvalidInput(f"A project may set only {' and '.join(settings.PROJECT_KEYS)}. Leave out --shared.")
+        raise InvalidInput(f"A project may set only {', '.join(settings.PROJECT_KEYS)}. Leave out --shared.")
     if (path := settings.project_file(root)).resolve() != path:
         raise Refused(f"{path} is reached through a symbolic link. Replace the link with a real file.")
     return path

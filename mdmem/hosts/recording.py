@@ -1,0 +1,36 @@
+"""Keeping the journal from hooks. A journal that cannot be written must not cost the agent the hook's answer."""
+
+from mdmem.hosts import pulse
+from mdmem.hosts.cues import Cues
+from mdmem.hosts.events import UNNAMED, Event
+from mdmem.journal import entries
+from mdmem.journal.entries import Entry
+from mdmem.rules.calls import Call
+
+
+def message(event: Event, level: str, role: str) -> None:
+    if level == "full" and not event.agent:  # A subagent's prompt is not the user's.
+        from mdmem.journal import capture
+
+        _append(event, capture.message(entries.timestamp(), role, event.text))
+
+
+def action(event: Event, level: str, call: Call) -> None:
+    if level != "off" and (call.line or "edit" in call.subjects):
+        from mdmem.journal import capture
+
+        _append(event, capture.action(entries.timestamp(), event.root, call, event.exit_code, event.text))
+
+
+def end(event: Event, known: Cues) -> None:
+    """Hosts allow about a second here."""
+
+
+def _append(event: Event, new: list[Entry]) -> None:
+    from mdmem.journal import files
+
+    session = files.LOG if event.session == UNNAMED else event.session
+    try:
+        files.append(event.root, session, [entry._replace(host=event.host) for entry in new])
+    except OSError as error:
+        pulse.failed(error)
