@@ -8,7 +8,6 @@ from typing import Any
 
 from mdmem.hosts import dispatch, events
 
-TOOL_PREFIX = "mcp__mdmem__"
 _TAIL_BYTES = 256 * 1024
 _KINDS = {
     "SessionStart": "start",

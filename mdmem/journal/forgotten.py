@@ -1,4 +1,4 @@
-"""Text that the user has had forgotten. It is kept only as a salted digest, so that an import can still leave it out."""
+"""Text that the user has had forgotten, kept only as a salted digest, so that an import can leave it out."""
 
 import hashlib
 import json

@@ -1,7 +1,8 @@
 """The library: one method for each operation."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from mdmem.errors import InvalidInput, storage_errors
 from mdmem.folders import find_root
@@ -28,6 +29,9 @@ from mdmem.operations.workspace import Workspace
 from mdmem.operations.writing import write
 from mdmem.store import slugs, values
 from mdmem.store.document import tidy
+
+if TYPE_CHECKING:
+    from mdmem.operations.importing import ImportReport
 
 
 class Memories:
@@ -249,6 +253,25 @@ class Memories:
     def prune(self, scope: str | None = None, *, apply: bool = False) -> Pruning:
         """What has decayed. Only with `apply` is it archived, and are idle sessions swept."""
         return upkeep.prune(self._access, arguments.scope(scope), apply=arguments.checked("apply", apply, values.flag))
+
+    def import_from(
+        self,
+        source: str,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        scope: str | None = None,
+        dry_run: bool = False,
+    ) -> "ImportReport":
+        """Bring in memories from `markdown`, `claude-memory`, `mcp-memory` or `jsonl`. The source is left alone."""
+        from mdmem.operations import importing
+
+        return importing.run(self._access, source, path, scope=scope, dry_run=dry_run)
+
+    def export(self, scope: str | None = None) -> Iterator[str]:
+        """Every memory as a line of JSON, without its line end."""
+        from mdmem.operations import exporting
+
+        return exporting.lines(self._access, scope)
 
     def brief(self) -> str:
         """The briefing that hosts are given at the start of a session and after compaction."""
