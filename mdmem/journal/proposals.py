@@ -1,0 +1,138 @@
+"""A repository's proposed memories, and what consolidation has read. Only a waiting proposal holds text."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from mdmem import places
+from mdmem.journal.files import Journal
+from mdmem.store import atomic
+
+RULES, MODEL = "rules", "model"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    """`quote` is from the first of the `evidence` entries or, with none, from one of the `sources` memories.
+
+    `scope` and `type` are what is suggested: only a person can make it global or a directive.
+    """
+
+    id: str = ""
+    kind: str
+    by: str = RULES
+    title: str
+    content: str
+    scope: str = "project"
+    type: str = "context"
+    tags: list[str] = field(default_factory=list)
+    entities: list[str] = field(default_factory=list)
+    confidence: float
+    evidence: list[str] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+    quote: str
+    duplicates: str | None = None
+    supersedes: str | None = None
+    contradicts: str | None = None
+
+
+def folder(root: object) -> Path:
+    return Path(places.ours("state"), "consolidation", places.repository(str(root) if root else None))
+
+
+def locked(root: object) -> AbstractContextManager[None]:
+    """Held for moments only, around a change to the proposals."""
+    return atomic.lock(Path(places.make_private(str(folder(root))), "lock"))
+
+
+def waiting(root: object) -> list[Proposal]:
+    """The surest first."""
+    found = filter(None, map(_load, _files(root, "*.json")))
+    done = marks(root, "settled")
+    return sorted((each for each in found if each.id not in done), key=lambda p: (-p.confidence, p.evidence, p.id))
+
+
+def damaged(root: object) -> list[Path]:
+    return [path for path in _files(root, "*.json") if not _load(path) and path.exists()]
+
+
+def get(root: object, proposal_id: str) -> Proposal | None:
+    return None if proposal_id in marks(root, "settled") else _load(_file(root, proposal_id))
+
+
+def save(root: object, proposal: Proposal) -> None:
+    atomic.write(_file(root, proposal.id), json.dumps(asdict(proposal), indent=1).encode(), private=True)
+
+
+def settle(root: object, proposal: Proposal) -> None:
+    """Accepted or rejected, it is never proposed again."""
+    mark(root, "settled", [proposal.id])
+    _file(root, proposal.id).unlink(missing_ok=True)
+
+
+def marks(root: object, ledger: str) -> set[str]:
+    with suppress(FileNotFoundError):
+        return set((folder(root) / "ledgers" / ledger).read_text(encoding="ascii", errors="replace").split())
+    return set()
+
+
+def mark(root: object, ledger: str, new: Iterable[str]) -> None:
+    """Marks are ids and digests. The first line end closes a line that a crash cut short."""
+    if lines := "".join(f"\n{each}" for each in new):
+        places.append(str(folder(root) / "ledgers" / ledger), lines.encode())
+
+
+def ledger_of(journal: Journal, reader: str) -> str:
+    """It names entries, not a position, because an import may fill in earlier ones."""
+    return f"{reader}-{places.digest(journal.name)}"
+
+
+def is_read(root: object, journal: Journal) -> bool:
+    """Whether the rules, at least, have been through all of its entries."""
+    return {entry.id for entry in journal.read()} <= marks(root, ledger_of(journal, RULES))
+
+
+def cited(root: object) -> set[str]:
+    """The ids of the entries that waiting proposals came from."""
+    return {ref.removeprefix("journal/") for proposal in waiting(root) for ref in proposal.evidence}
+
+
+def forget(root: object, pattern: re.Pattern[str], *, apply: bool) -> int:
+    """How many proposals hold the text, counting files that a crash left behind. `apply` removes them."""
+    if not folder(root).is_dir():
+        return 0
+    with locked(root):
+        holders = [path for path in _files(root, "*") if any(map(pattern.search, _texts(path)))]
+        for path in holders if apply else ():
+            path.unlink()
+    return len(holders)
+
+
+def _file(root: object, proposal_id: str) -> Path:
+    return folder(root) / "waiting" / f"{proposal_id}.json"
+
+
+def _files(root: object, glob: str) -> list[Path]:
+    return sorted(filter(os.path.isfile, (folder(root) / "waiting").glob(glob)))
+
+
+def _load(path: Path) -> Proposal | None:
+    with suppress(FileNotFoundError, ValueError, TypeError):
+        found = Proposal(**json.loads(path.read_bytes()))
+        texts = [found.kind, found.title, found.content, found.quote, *found.evidence, *found.sources, *found.tags]
+        if found.id == path.stem and 0 <= found.confidence <= 1 and all(isinstance(text, str) for text in texts):
+            return found
+    return None
+
+
+def _texts(path: Path) -> Iterator[str]:
+    if (found := _load(path)) is None:
+        raw = path.read_text(encoding="utf-8", errors="replace")
+        yield from (raw, raw.encode().decode("unicode_escape", errors="replace"))
+        return
+    yield from (found.title, found.content, found.quote, *found.tags, *found.entities, *found.sources)
+    yield from filter(None, (found.duplicates, found.supersedes, found.contradicts))
