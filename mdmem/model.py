@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -266,6 +266,80 @@ class Pruning:
     applied: bool
     memories: list[Concern]
     sessions: list[str]
+    journals: list[Path]
+    notes: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Episode:
+    """An entry of the journal, without its text. `role` is user, agent, note, command or edit."""
+
+    slug: str
+    scope: str = "journal"
+    path: Path
+    session: str
+    time: datetime
+    date: date
+    role: str
+    host: str | None
+    exit_code: int | None
+
+    @property
+    def ref(self) -> str:
+        return f"{self.scope}/{self.slug}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class JournalEntry(Episode):
+    content: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Excerpt(Episode):
+    score: float
+    relevance: float
+    snippet: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    """`failed` are the commands that had not worked by its end."""
+
+    session: str
+    ref: str
+    path: Path
+    host: str | None
+    started: datetime
+    ended: datetime
+    entries: int
+    request: str | None
+    files: list[str]
+    failed: list[str]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    sessions: list[Session]
+    entries: list[JournalEntry]
+    total: int
+
+
+@dataclass(frozen=True)
+class Trace:
+    ref: str
+    path: Path
+    snippet: str
+
+
+@dataclass(frozen=True)
+class Forgetting:
+    """`copies` counts undo copies, drafts, parked changes and proposals. `remaining` says what could not be changed."""
+
+    applied: bool
+    memories: list[Trace]
+    entries: list[Trace]
+    copies: int
+    remaining: list[str]
     notes: list[str]
 
 
@@ -294,6 +368,7 @@ class SearchResult:
     corrected: dict[str, str]
     neighbours: list[Neighbour] = field(default_factory=list)
     occurs_with: dict[str, int] = field(default_factory=dict)
+    episodes: list[Excerpt] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

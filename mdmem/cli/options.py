@@ -84,3 +84,10 @@ scope = click.option("--scope", type=choice(*SCOPES, "all"), help="Look only in 
 memory_type = click.option("--type", type=choice(*TYPES), help="The kind of memory.")
 no_mask = click.option("--no-mask", is_flag=True, help="Keep what looks like a secret as it is.")
 offset = click.option("--offset", type=click.IntRange(0), default=0, help="Skip this many.")
+
+
+def address(command: Command) -> Command:
+    """For a command that listens: --host, and --allow-host as `names`."""
+    host = click.option("--host", default="127.0.0.1", show_default=True, help="Any other lets other machines in.")
+    names = click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A name that it is reached by.")
+    return host(names(command))

@@ -6,6 +6,7 @@ import click
 
 from mdmem.cli import options
 from mdmem.cli.output import print_json, print_table, report, warn
+from mdmem.model import SCOPES
 from mdmem.operations import render
 from mdmem.operations.access import Access
 from mdmem.operations.filters import STATUS_FILTERS
@@ -13,12 +14,13 @@ from mdmem.operations.memories import memories_for
 from mdmem.operations.queries import SORTS
 
 _status = click.option("--status", type=options.choice(*STATUS_FILTERS), help="[default: active and stale]")
+_scope = click.option("--scope", type=options.choice(*SCOPES, "journal", "all"), help="Look only in this scope.")
 _tags = options.names("--tag", "--tags", help="Only memories with all of these tags.")
 
 
 @click.command(epilog="Example: mdmem get project/auth-flow")
 @options.slug()
-@options.scope
+@_scope
 @options.with_store
 def get(access: Access, as_json: bool, slug: str, scope: str | None) -> None:
     """Show one memory, with its freshness."""
@@ -28,7 +30,7 @@ def get(access: Access, as_json: bool, slug: str, scope: str | None) -> None:
 @click.command(epilog="Example: mdmem search why did we stop using gRPC")
 @click.argument("words", metavar="[QUERY]", nargs=-1)
 @click.option("--query", hidden=True)
-@options.scope
+@_scope
 @_tags
 @options.memory_type
 @_status
@@ -79,11 +81,17 @@ def scan(access: Access, as_json: bool) -> None:
     report(memories_for(access).scan(), as_json, render.overview)
 
 
-@click.command(epilog="Example: mdmem brief --session 7d21f0c4")
+@click.command(epilog="Example: mdmem brief why did we leave MySQL")
+@click.argument("words", metavar="[QUERY]", nargs=-1)
+@click.option("--as-of", metavar="DATE", help="With QUERY: as things stood on this day.")
 @options.with_store
-def brief(access: Access, as_json: bool) -> None:
-    """Print what an agent is told at the start of a session."""
-    report({"briefing": memories_for(access).brief()}, as_json, lambda result: result["briefing"])
+def brief(access: Access, as_json: bool, words: tuple[str, ...], as_of: str | None) -> None:
+    """Print what an agent is told at the start of a session.
+
+    With QUERY: the current facts that bear on it, then what past sessions said, oldest first.
+    """
+    text = memories_for(access).brief(" ".join(words), as_of=as_of)
+    report({"briefing": text}, as_json, lambda result: result["briefing"])
 
 
 @click.command(epilog="Example: mdmem profile")

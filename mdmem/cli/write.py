@@ -45,9 +45,9 @@ def _header_options(command: options.Command) -> options.Command:
     return command
 
 
-def _read_stdin() -> str:
+def read_stdin() -> str:
     if options.at_terminal():
-        warn("Type the memory's text, then end the input (Ctrl-D; on Windows, Ctrl-Z and Enter).")
+        warn("Type the text, then end the input (Ctrl-D; on Windows, Ctrl-Z and Enter).")
     data = sys.stdin.buffer.read(MAX_MEMORY_BYTES + 1) if sys.stdin else b""
     if len(data) > MAX_MEMORY_BYTES:
         raise InvalidInput("The text is over 1 MiB. Split it into smaller memories.")
@@ -67,7 +67,7 @@ def _read_stdin() -> str:
 @options.with_store
 def store(access: Access, as_json: bool, content: str | None, **arguments: Any) -> None:
     """Store a new memory."""
-    text = _read_stdin() if content in (None, "-") else content or ""
+    text = read_stdin() if content in (None, "-") else content or ""
     report(memories_for(access).store(content=text, **arguments), as_json, render.written)
 
 
@@ -90,7 +90,7 @@ def update(access: Access, as_json: bool, **arguments: Any) -> None:
 
     A list option replaces the whole list. An empty value, such as --tag "" or --expires "", clears it.
     """
-    arguments |= {key: _read_stdin() for key in ("content", "append") if arguments[key] == "-"}
+    arguments |= {key: read_stdin() for key in ("content", "append") if arguments[key] == "-"}
     report(memories_for(access).update(**arguments), as_json, render.written)
 
 

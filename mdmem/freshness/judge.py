@@ -1,7 +1,7 @@
 """Verdicts for every read, remembered for as long as the files behind them stay the same. Judging writes no memory."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
@@ -47,6 +47,7 @@ class Judge:
         self._fingerprint: str | None = None
         self._fingerprint_until = 0.0
         self._unjudged: set[str] | None = None
+        self._changed: set[str] = set()  # Since their verdicts, which may quote text that is now forgotten.
         self.git = Git(root) if (root := catalog.layout.root) else None
         self._knowledge = Knowledge(self.git or Git(Path()), self._folder, patience=2.0 if hurried else 0.0)
 
@@ -66,7 +67,8 @@ class Judge:
             results.append(verdicts.verdict([*findings, *verdicts.from_header(record, is_old=is_old)]))
         return results
 
-    def follow(self, refs: Iterable[str]) -> None:
+    def follow(self, refs: Collection[str]) -> None:
+        self._changed.update(refs)
         if self._unjudged is not None:
             self._unjudged.update(refs)
 
@@ -106,7 +108,7 @@ class Judge:
         """Whether there was anything to save."""
         if unsaved := self._unsaved:
             remembered = self._memory["verdicts"]
-            for ref in remembered.keys() - self._catalog.records.keys():
+            for ref in remembered.keys() - (self._catalog.records.keys() - self._changed):
                 del remembered[ref]
             cache.write(self._folder / "verdicts", self._memory)
             self._unsaved = False
@@ -128,7 +130,9 @@ class Judge:
         with self.survey() as survey:
             if not hurried or time.monotonic() > self._fingerprint_until:
                 self._fingerprint = None
-            if doubtful := [r for r in records if not self._stands(found.get(r.ref), r, head, survey.working)]:
+            doubtful = [r for r in records if not self._stands(found.get(r.ref), r, head, survey.working)]
+            self._changed -= {record.ref for record in records} - {record.ref for record in doubtful}
+            if doubtful:
                 found |= self._examine(doubtful, survey)
         return found
 
@@ -168,5 +172,6 @@ class Judge:
             # No stamp tells when another branch is deleted, so a verdict that names one is not kept.
             if is_settled and all(finding.kind != "other-branch" for finding in result.findings):
                 self._memory["verdicts"][ref] = cache.pack(tuple(known))  # Unpacked only when asked for.
+                self._changed.discard(ref)
                 self._unsaved = True
         return found

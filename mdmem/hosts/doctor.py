@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mdmem import __version__, folders, settings
 from mdmem.hosts import install, pulse, relay
+from mdmem.journal import files
 from mdmem.operations import rules
 from mdmem.operations.access import Access
 from mdmem.operations.workspace import IndexState
@@ -50,7 +51,7 @@ class Diagnosis:
 
 def examine(access: Access) -> Diagnosis:
     workspace, root = access.workspace, access.workspace.layout.root
-    private = {"cache": folders.cache_folder(), "state": folders.state_folder()}
+    private = {"cache": folders.cache_folder(), "state": folders.state_folder(), "journal": Path(files.folder(root))}
     wirings = [install.wiring(host, root) for host in install.HOSTS]
     hosts = [HostState(w.host, w.present, w.levels, w.has_hooks, _time(pulse.last_fired(w.host))) for w in wirings]
     with workspace.current():

@@ -35,7 +35,9 @@ class Journal(NamedTuple):
 
     def read(self) -> list[Entry]:
         """In order of time, since an import may have filled in what came before."""
-        return sorted((entry for entry, _, _ in entries.parsed(self.text(), self.day)), key=seconds_of)
+        return sorted(
+            (entry for entry, _, _ in entries.parsed(self.text(), self.day) if seconds_of(entry)), key=seconds_of
+        )
 
 
 def folder(root: object) -> str:
@@ -75,8 +77,12 @@ def append(root: object, session: str, new: Iterable[Entry], *, bounded: bool = 
                 data += entries.written(Entry(entry.time, "note", _FULL_NOTE)).encode()
         places.append(path, bytes(data))
         if new[-1].time[:16] != entries.timestamp()[:16]:  # A past session is as old as its entries, not its file.
-            os.utime(path, (active := max(active, *map(seconds_of, new)), active))
+            set_active(path, max(active, *map(seconds_of, new)))
     return kept
+
+
+def set_active(path: str, seconds: float) -> None:
+    os.utime(path, (seconds, seconds))
 
 
 @contextmanager

@@ -80,6 +80,10 @@ class Access:
         wanted_scope, wanted = _readings(name, within)[0]
         raise self._not_found(wanted, wanted_scope)
 
+    def is_journal_ref(self, slug: object) -> bool:
+        """Unless it is the slug of a memory in a folder of that name."""
+        return isinstance(slug, str) and slug.startswith("journal/") and not self.named(slug, None)
+
     def load(self, record: Record) -> Loaded:
         """The file as it is at this moment."""
         data = reading.read_bytes(self.workspace.layout.writable_path(record.scope, record.slug))

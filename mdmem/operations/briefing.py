@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mdmem.freshness.verdicts import Verdict
 from mdmem.model import SCOPES, STANDING_TYPES, Record
-from mdmem.operations import neighbours
+from mdmem.operations import journals, neighbours
 from mdmem.operations.access import Access
 from mdmem.operations.fence import CLOSE, HOST_CAP, OPEN, inert, size
 from mdmem.text import count
@@ -13,6 +13,7 @@ from mdmem.text import count
 _BYTES_PER_TOKEN = 3  # English prose takes about four and CJK about three, so this errs on the short side.
 _FOOTER_ROOM = 130
 _MOST_EXCEPTIONS = 3
+_DIGEST_SHARE = 0.28
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ def compose(access: Access, sections: Sequence[Section] = EVERYTHING, *, cap: in
     total = sum(map(len, ranked.values()))
     used = size(OPEN) + size(CLOSE) + _FOOTER_ROOM
     unreadable = sum(problem.unreadable for problem in access.problems()) if sections is EVERYTHING else 0
-    if used > budget or not (total or unreadable):
+    digest = _fitting(journals.catching_up(access), budget * _DIGEST_SHARE) if sections is EVERYTHING else []
+    used += sum(map(size, digest))
+    if used > budget or not (total or unreadable or digest):
         return "", []
     reserved = {section: min(budget * section.reserve, len(ranked[section]) * section.excerpt) for section in ranked}
     entries: dict[str, str] = {}
@@ -65,7 +68,16 @@ def compose(access: Access, sections: Sequence[Section] = EVERYTHING, *, cap: in
                 break
             entries[access.ref(record)] = entry
             used, heading = used + size(entry), ""
-    return "\n".join([OPEN, *entries.values(), "", _footer(total - len(entries), unreadable), CLOSE]), list(entries)
+    return "\n".join([OPEN, *entries.values(), *digest, "", _footer(total - len(entries), unreadable), CLOSE]), list(
+        entries
+    )
+
+
+def _fitting(digest: list[str], room: float) -> list[str]:
+    """Its heading and as many lines as there is room for, shorter if need be."""
+    lines = digest if sum(map(size, digest)) <= room else [digest[0], *(inert(line, 120) for line in digest[1:])]
+    kept = [line for line in ["", *lines] if (room := room - size(line)) >= 0]
+    return kept if len(kept) > 2 else []
 
 
 def _ranked(access: Access, sections: Sequence[Section]) -> dict[Section, list[Record]]:

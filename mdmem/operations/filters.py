@@ -49,6 +49,9 @@ class Filters:
             self._tests["files"] = lambda record: self._is_about(record, files)
         status = wanted("status", values.choice(STATUS_FILTERS))
         self.as_of = wanted("as_of", values.day)
+        self.days = since or "0001-01-01", min(until or "9999-12-31", self.as_of or "9999-12-31")
+        # Only dates mean anything for a journal entry.
+        self.admits_episodes = self._tests.keys() <= {"since", "until"} and status in (None, "all")
         if status != "all":
             states = (status,) if status else CURRENT
             self._tests["status"] = lambda record: self.state(record) in states

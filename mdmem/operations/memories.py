@@ -13,15 +13,29 @@ from mdmem.model import (
     CheckReport,
     Concern,
     Entity,
+    Forgetting,
     History,
+    JournalEntry,
     Listing,
     Memory,
     Overview,
     Pruning,
     SearchResult,
+    Timeline,
     Written,
 )
-from mdmem.operations import arguments, briefing, checking, lookups, neighbours, plans, queries, upkeep
+from mdmem.operations import (
+    arguments,
+    briefing,
+    checking,
+    journals,
+    lookups,
+    neighbours,
+    plans,
+    queries,
+    recall,
+    upkeep,
+)
 from mdmem.operations.access import Access, Caller
 from mdmem.operations.arguments import Day, Names, NewText
 from mdmem.operations.filters import Filters
@@ -81,8 +95,13 @@ class Memories:
         return write(access, lambda: plans.store(access, where, name, header, text, overwrite=replacing), new.notes)
 
     def get(self, slug: str, scope: str | None = None) -> Memory:
-        """One whole memory, archived or expired too. A slug used in two scopes must be written `scope/slug`."""
+        """One whole memory, archived or expired too. A slug used in two scopes must be written `scope/slug`.
+
+        `journal/ID` opens an entry of the journal, or a whole session's.
+        """
         with self._access.workspace.current():
+            if _is_journal(scope) or (scope is None and self._access.is_journal_ref(slug)):
+                return journals.get(self._access, arguments.text("slug", slug).strip())
             record = self._access.find(slug, scope)
             self._access.workspace.usage.note(record.ref)
             return Memory(**neighbours.whole(self._access, self._access.load(record)))
@@ -105,18 +124,20 @@ class Memories:
     ) -> SearchResult:
         """The best matches for a question or key words; with no query, whatever the filters admit.
 
-        `as_of` searches what held on that day, superseded since or not.
+        `as_of` searches what held on that day, superseded since or not. The scope `journal` searches past sessions.
         """
         from mdmem.operations import searching  # Only a search needs Whoosh and NumPy.
 
         text = "" if query is None else arguments.text("query", query)
         if len(text) > MAX_QUERY_CHARS:
             raise InvalidInput(f"The query is over {MAX_QUERY_CHARS:,} characters. Shorten it to the key words.")
+        search = searching.in_journal if _is_journal(scope) else searching.with_episodes
+        scope = None if _is_journal(scope) else scope
         given = dict(scope=scope, status=status, type=type, tags=tags, entities=entities, files=files)
         access = self._access
         with access.workspace.current():
             filters = Filters(access, **given, since=since, until=until, as_of=as_of)
-            result = searching.search(access, text, filters, arguments.page(limit, offset))
+            result = search(access, text, filters, arguments.page(limit, offset))
         if text and result.results:
             access.workspace.found.note(*(hit.ref for hit in result.results[:3]))
         return result
@@ -273,8 +294,34 @@ class Memories:
 
         return exporting.lines(self._access, scope)
 
-    def brief(self) -> str:
-        """The briefing that hosts are given at the start of a session and after compaction."""
+    def log(self, text: str, *, role: str = "user", date: Day = None) -> JournalEntry:
+        """Add a message or a whole document to the journal, as user, agent or note. `date` may have a time."""
+        with storage_errors():
+            return journals.log(self._access, text, role, date)
+
+    def timeline(self, name: str | None = None, *, around: int = 5, limit: int | None = 20) -> Timeline:
+        """The latest sessions; or the entries of the session with this name, or those around the entry."""
+        sizes = arguments.checked("around", around, values.number(0)), arguments.page(limit, 0).stop
+        with storage_errors():
+            return journals.timeline(self._access, arguments.optional("name", name, values.line), *sizes)
+
+    def forget(self, text: str, *, apply: bool = False) -> Forgetting:
+        """Where a text is kept. With `apply` it is removed from there for good, and left out of later imports."""
+        from mdmem.operations import forgetting
+
+        with storage_errors():
+            is_meant = arguments.checked("apply", apply, values.flag)
+            return forgetting.forget(self._access, arguments.text("text", text), apply=is_meant)
+
+    def brief(self, query: str | None = None, *, as_of: Day = None) -> str:
+        """The briefing that hosts are given at the start of a session and after compaction.
+
+        With a query: the facts that bear on it, then excerpts of the journal by session, oldest first.
+        """
+        if query:
+            facts, said = (self.search(query, scope=s, as_of=as_of, limit=n) for s, n in (("all", 5), ("journal", 10)))
+            with self._access.workspace.current():
+                return recall.dossier(self._access, facts, said.episodes)
         with self._access.workspace.current():
             return briefing.build(self._access)
 
@@ -296,6 +343,10 @@ def memories_for(access: Access) -> Memories:
     memories = Memories.__new__(Memories)
     memories._access = access
     return memories
+
+
+def _is_journal(scope: object) -> bool:
+    return isinstance(scope, str) and scope.strip().lower() == "journal"
 
 
 def _content(new: NewText, content: object) -> str:

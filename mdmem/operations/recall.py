@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from mdmem.freshness.anchors import anchored_files
 from mdmem.freshness.verdicts import LEVEL_OF, Verdict
-from mdmem.model import MAX_QUERY_CHARS, Finding, Record
-from mdmem.operations import neighbours
+from mdmem.model import MAX_QUERY_CHARS, Excerpt, Finding, Record, SearchResult
+from mdmem.operations import fence, neighbours
 from mdmem.operations.access import Access
 from mdmem.operations.briefing import exception_lines, headline
 from mdmem.operations.fence import inert
@@ -73,6 +74,21 @@ def for_files(access: Access, touches: Sequence[Touch], marks: Collection[str]) 
             line = f"{count(more, 'more memory')}: use memory_search with files."
             notes.append(Note(heading, line, [f"more {touch.path}"], "", "", ""))
     return notes + _linked(access, notes)
+
+
+def dossier(access: Access, facts: SearchResult, excerpts: Sequence[Excerpt]) -> str:
+    """What holds now comes first, so that what was said on the way there is read as the past."""
+    rows = []
+    for each in facts.results:
+        text = entry(access, access.find(each.ref), Verdict(each.freshness, each.findings), each.snippet)
+        rows.append(("Current facts", text))
+    began: dict[Path, Excerpt] = {}
+    for said in (ordered := sorted(excerpts, key=lambda excerpt: excerpt.time)):
+        began.setdefault(said.path, said)
+    for said in sorted(ordered, key=lambda excerpt: began[excerpt.path].time):
+        heading = f"Session of {began[said.path].date} (journal/{inert(said.path.stem, 150)})"
+        rows.append((heading, f"- {said.time:%Y-%m-%d %H:%M} {said.role}: {inert(said.snippet, 400)} ({said.ref})"))
+    return fence.around(rows, fence.OPEN) if rows else ""
 
 
 def files_of(record: Record) -> set[str]:

@@ -14,6 +14,7 @@ from mdmem.model import (
     CheckReport,
     Concern,
     Entity,
+    Episode,
     Health,
     History,
     Hit,
@@ -33,6 +34,7 @@ from mdmem.text import count, one_line, printable
 
 UNBOUNDED = sys.maxsize
 _FOOTER_ROOM = 1500
+_EPISODES = "From the journal (what was said and done then; not checked, and perhaps no longer so):"
 _HIDDEN = ("archived", "superseded", "scheduled")  # Expiry shows as freshness.
 
 
@@ -77,10 +79,21 @@ def hits(result: SearchResult, offset: int = 0, size: int = UNBOUNDED) -> str:
     near = _fitting([_entry(each, f" {each.relation} {each.linked_to}") for each in result.neighbours], size // 3)
     after = ["Linked, but not matched:", *near] if near else []
     after += [f"Occurs with: {one_line(tally(result.occurs_with), 600)}"] if result.occurs_with else []
+    said = [f"{episode_row(each)}\n  {each.snippet}" for each in result.episodes]
+    if said and result.total and not result.results:
+        return f"{_EPISODES}\n{_page(said, result.total, offset, [], size, '')}"
+    after += [*([""] if after else []), _EPISODES, *said] if said else []
     tail = "\n".join(after)
     entries = [_entry(hit) for hit in result.results]
     page = _page(entries, result.total, offset, result.notes, size - len(tail.encode()), "No memories match.")
     return f"{page}\n\n{tail}".rstrip()
+
+
+def episode_row(entry: Episode) -> str:
+    outcome = "" if entry.exit_code is None else f", exit {entry.exit_code}"
+    return one_line(
+        f"{entry.ref}: {entry.role}{outcome}, {entry.time:%Y-%m-%d %H:%M} (session {entry.session[:13]})", 300
+    )
 
 
 def entity(result: Entity) -> str:

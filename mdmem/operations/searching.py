@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mdmem.errors import InvalidInput
 from mdmem.freshness.verdicts import Verdict
 from mdmem.model import CURRENT, Hit, Neighbour, Record, SearchResult
-from mdmem.operations import lookups, neighbours
+from mdmem.operations import episodes, lookups, neighbours
 from mdmem.operations.access import Access
 from mdmem.operations.filters import Filters
 from mdmem.operations.queries import in_order
@@ -27,6 +29,7 @@ KEYWORDS_ONLY = "Searched by keywords only"
 _BROKEN_WEIGHT = 0.6  # Below its fresh equals, but still found, so that it gets repaired.
 _EMBEDDING_SECONDS = 1.0  # What a search may spend on memories that have no vectors yet.
 _FILTERS_KEPT = 16
+_FEW, _BEARS = 3, 0.35  # Hits, and the relevance from which one counts.
 
 
 def search(access: Access, text: str, filters: Filters, page: slice, *, is_prompt: bool = False) -> SearchResult:
@@ -37,6 +40,23 @@ def search(access: Access, text: str, filters: Filters, page: slice, *, is_promp
         return _by_rank(access, corpus, text, filters, page, is_prompt)
     corpus.reopen(damaged=True)
     return _by_rank(access, access.workspace.corpus(), text, filters, page, is_prompt)
+
+
+def with_episodes(access: Access, text: str, filters: Filters, page: slice) -> SearchResult:
+    """When few memories bear on the query, a few entries of the journal that do are added."""
+    result = search(access, text, filters, page)
+    strong = sum(hit.relevance >= _BEARS for hit in result.results)
+    if not (text.strip() and filters.admits_episodes) or page.start or strong >= min(_FEW, page.stop or _FEW):
+        return result
+    excerpts, _ = episodes.search(access, text, filters, slice(0, _FEW))
+    return replace(result, episodes=[each for each in excerpts if each.relevance >= _BEARS / 2 or not result.total])
+
+
+def in_journal(access: Access, text: str, filters: Filters, page: slice) -> SearchResult:
+    if not filters.admits_episodes:
+        raise InvalidInput("Journal entries have no tags, type, status, entities or files. Filter them by date only.")
+    excerpts, total = episodes.search(access, text, filters, page)
+    return SearchResult([], total, [], [], {}, episodes=excerpts)
 
 
 def _by_title(access: Access, text: str, filters: Filters, page: slice) -> SearchResult:

@@ -1,11 +1,16 @@
 """What needs a person's eye, and what has decayed."""
 
+import re
+import time
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 
 from mdmem.errors import MdmemError
 from mdmem.freshness import verdicts
+from mdmem.journal import files, proposals
+from mdmem.journal.files import Journal
 from mdmem.model import CURRENT, STANDING_TYPES, Concern, Pruning, Reason, Record, Written
 from mdmem.operations import activity, coherence, plans
 from mdmem.operations.access import Access
@@ -61,7 +66,7 @@ def prune(access: Access, scope: str | None, *, apply: bool) -> Pruning:
         ]
         is_swept = scope in (None, "session") and not workspace.settings.damage
         idle = sorted(sessions.idle(workspace.layout, workspace.settings.session_keep_days)) if is_swept else []
-    notes = []
+        journals, notes = _spent_journals(access) if scope is None and not workspace.settings.damage else ([], [])
     for concern in list(decayed) if apply else ():
         try:
             archive(access, concern)
@@ -70,7 +75,23 @@ def prune(access: Access, scope: str | None, *, apply: bool) -> Pruning:
             notes.append(str(error))
     if apply and is_swept:
         workspace.start_session(None)
-    return Pruning(apply, decayed, idle, notes)
+    for journal in journals if apply else ():
+        with files.locked(workspace.layout.root):
+            if journal in files.journals(workspace.layout.root):  # Unless its session has just been resumed.
+                Path(journal.path).unlink()
+    return Pruning(apply, decayed, idle, [Path(journal.path) for journal in journals], notes)
+
+
+def _spent_journals(access: Access) -> tuple[list[Journal], list[str]]:
+    """The old ones that have been consolidated and that nothing cites, and a note on the other old ones."""
+    root, days = access.workspace.layout.root, access.workspace.settings.journal_keep_days
+    old = [journal for journal in files.journals(root) if journal.active < time.time() - days * 86400]
+    read = [journal for journal in old if proposals.is_read(root, journal)]
+    evidence = " ".join(str(record.fields.get("evidence")) for record in access.workspace.catalog.records.values())
+    cited = {*proposals.cited(root), *re.findall(r"journal/([\w.-]*\w)", evidence)} if read else set()
+    spent = [each for each in read if cited.isdisjoint([each.name, *(entry.id for entry in each.read())])]
+    unread = f"Kept {count(len(old) - len(read), 'old journal')} that `mdmem consolidate` has yet to read."
+    return spent, [unread] if len(read) < len(old) else []
 
 
 def _has_decayed(access: Access, case: _Case) -> bool:

@@ -24,6 +24,7 @@ from mdmem.store.layout import Layout
 
 if TYPE_CHECKING:
     from mdmem.search.corpus import Corpus, Progress
+    from mdmem.search.episodes import Episodes
     from mdmem.search.semantic.meanings import Meanings
     from mdmem.search.watcher import Watcher
 
@@ -72,6 +73,12 @@ class Workspace:
     def found(self) -> Usage:
         """Being found is no reason to rank higher, but it is one not to be pruned."""
         return Usage(self.layout.root, "found")
+
+    @cached_property
+    def episodes(self) -> "Episodes":
+        from mdmem.search.episodes import Episodes
+
+        return Episodes(self.layout.root)
 
     @cached_property
     def links(self) -> Links:
@@ -178,7 +185,7 @@ class Workspace:
         if self._corpus is None:
             from mdmem.search.corpus import Corpus  # Only a query needs Whoosh.
 
-            self._corpus = Corpus(self.catalog)
+            self._corpus = Corpus(self.catalog, cache.folder_for(self.layout.key) / "index")
         return self._corpus
 
     def _pass_on_changes(self) -> None:

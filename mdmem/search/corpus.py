@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +14,6 @@ from mdmem.model import Record
 from mdmem.search import blocks, index
 from mdmem.search.blocks import LABELS, POSITION, SHIFT, TEXT, Block, Entry, Floats, Integers
 from mdmem.search.index import Damaged, Snapshot
-from mdmem.store import cache
-from mdmem.store.catalog import Catalog
 
 _TITLE_WEIGHT, _LABEL_WEIGHT = 2.5, 2.0
 _K1, _B = 1.0, 0.8
@@ -22,6 +21,14 @@ _RARITY = 0.8  # Damps BM25's IDF, so that one rare word outweighs fewer ordinar
 _MOST_TERMS_KEPT = 20_000
 
 Progress = Callable[[Sequence[str]], Iterable[str]]
+
+
+class Source(Protocol):
+    """The catalog of memories, or the journal's entries."""
+
+    records: dict[str, Record]
+
+    def content(self, record: Record) -> str | None: ...
 
 
 class Postings(NamedTuple):
@@ -39,9 +46,9 @@ class Corpus:
     Not thread-safe, except for the function that `saver` returns.
     """
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Source, folder: Path) -> None:
         self.catalog = catalog
-        self._folder = cache.folder_for(catalog.layout.key) / "index"
+        self._folder = folder
         self._snapshot = Snapshot()
         self._norms: Floats | None = None
         self.reopen()
@@ -103,6 +110,9 @@ class Corpus:
         if (record := self.records[number]) is None:
             raise LookupError(f"document {number} is no longer live")
         return record
+
+    def number(self, ref: str) -> int | None:
+        return self._numbers.get(ref)
 
     def has(self, terms: Iterable[str]) -> set[str]:
         """Those that some version of some memory holds."""
@@ -177,7 +187,11 @@ class Corpus:
 
     def _entries(self, records: Iterable[Record]) -> Iterator[Entry]:
         for record in records:
-            if (content := self.catalog.content(record)) is not None:
+            if (content := self.catalog.content(record)) is None:
+                continue
+            if record.scope == "journal":  # Its title and slug only say where it is.
+                yield Entry(key_of(record), "", "", content)
+            else:
                 # A slug usually repeats the title, so its words count only where they are new.
                 in_title = record.title.lower()
                 name = record.slug.partition("/")[2] if record.session else record.slug

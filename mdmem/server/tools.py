@@ -95,8 +95,8 @@ TOOLS = [
     ),
     _tool(
         "get",
-        "Read a whole memory, with its freshness, links and revision.",
-        _TARGET,
+        "Read a whole memory, with its freshness, links and revision; or a journal/ entry.",
+        _TARGET | {"scope": _choice((*SCOPES, "journal"))},
         required=("slug",),
         read_only_hint=True,
     ),
@@ -106,7 +106,7 @@ TOOLS = [
         "staleness warning.",
         {
             "query": _text(),
-            "scope": _ANY_SCOPE,
+            "scope": _choice((*SCOPES, "journal", "all"), "journal: what past sessions said and did"),
             "tags": _names("All must match"),
             "type": _choice(TYPES),
             "status": _STATUS,

@@ -23,17 +23,21 @@ class Copy:
 
 def keep(path: Path, data: bytes) -> None:
     saved = {"path": str(path), "data": b64encode(data).decode()}
-    atomic.write(state_folder() / "undo" / f"{time.time_ns()}.json", json.dumps(saved).encode(), private=True)
+    atomic.write(file(str(time.time_ns())), json.dumps(saved).encode(), private=True)
     drop_expired()
+
+
+def file(copy_id: str) -> Path:
+    return state_folder() / "undo" / f"{copy_id}.json"
 
 
 def copies() -> list[Copy]:
     """Newest first."""
     found = []
-    for file in drop_expired():
+    for each in drop_expired():
         with suppress(OSError, ValueError, KeyError, TypeError):  # One damaged copy must not hide the rest.
-            saved = json.loads(file.read_bytes())
-            found.append(Copy(file.stem, Path(saved["path"]), int(file.stem) / 1e9, b64decode(saved["data"])))
+            saved = json.loads(each.read_bytes())
+            found.append(Copy(each.stem, Path(saved["path"]), int(each.stem) / 1e9, b64decode(saved["data"])))
     return found
 
 

@@ -6,12 +6,18 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mdmem import settings
 from mdmem.errors import MdmemError, NotFound, Refused, Unreadable, storage_errors
 from mdmem.hosts.install import rewrites
 from mdmem.hosts.install.files import File
 from mdmem.hosts.install.host import Host
 from mdmem.hosts.install.known import HOSTS, KNOWN
 from mdmem.hosts.install.level import Level
+
+_JOURNAL = (
+    "The journal is on ({level}): sessions are recorded privately on this machine. "
+    "To stop that, run `mdmem config journal off`."
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,8 @@ def choose(name: str | None, level: Level, *, only_present: bool) -> list[Host]:
 
 
 def install(hosts: Sequence[Host], level: Level, *, dry_run: bool) -> list[Outcome]:
+    recording = settings.load(level.root).recording
+
     def change(host: Host, earlier: list[Outcome]) -> Outcome:
         done = {path for outcome in earlier for path in outcome.changed}
         planned = [file.installing() for file in _files(host, level) if file.path not in done]
@@ -44,6 +52,7 @@ def install(hosts: Sequence[Host], level: Level, *, dry_run: bool) -> list[Outco
         notes = [rewrite.note for rewrite in planned if rewrite.note]
         if needed:
             notes += _steps(host, level)
+        notes += [_JOURNAL.format(level=recording)] if needed and host.has_hooks and recording != "off" else []
         if needed and not dry_run:
             notes.append(f"{'Commit these files, and restart' if level.root else 'Restart'} {host.title} to use mdmem.")
         return Outcome(host.name, [rewrite.path for rewrite in needed], notes)

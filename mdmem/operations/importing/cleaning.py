@@ -1,6 +1,7 @@
-"""Taking secrets, and the paths of this machine, out of a note."""
+"""Taking secrets, forgotten text and the paths of this machine, out of a note."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,8 @@ from mdmem.store.splice import splice
 class Cleaner:
     """Counts what it changes in one note. Paths are shortened only with a `root`."""
 
-    def __init__(self, root: Path | None, *, mask: bool) -> None:
-        self._mask = mask
+    def __init__(self, root: Path | None, scrub: Callable[[str], str], *, mask: bool) -> None:
+        self._mask, self._scrub = mask, scrub
         self._paths = [(f"{root}/", ""), (str(root), "."), (str(Path.home()), "~")] if root else []
         self.masked = self.shortened = 0
 
@@ -32,6 +33,7 @@ class Cleaner:
         return replace(note, label=label, name=name, header=text, values=header.read(text).values, content=content)
 
     def _text(self, text: str) -> str:
+        text = self._scrub(text)
         if self._mask:
             text, kinds = secrets.mask(text)
             self.masked += len(kinds)

@@ -6,6 +6,7 @@ from typing import Any
 from mdmem.freshness import anchoring
 from mdmem.freshness.baselines import Subject
 from mdmem.freshness.survey import Survey
+from mdmem.journal import forgotten
 from mdmem.model import Record
 from mdmem.operations.access import Access
 from mdmem.operations.drafts import rewritten, scope_label
@@ -40,12 +41,12 @@ def run(job: Job, found: Found[Note], scope: str) -> ImportReport:
 
 def _cleaned(job: Job, found: Found[Note], scope: str) -> list[Entry]:
     layout, entries = job.access.workspace.layout, []
-    root = None if scope == "global" else layout.root
+    root, scrub = None if scope == "global" else layout.root, forgotten.scrubber()
     for note in job.progress("Reading")(found.items):
         if note.path.is_relative_to(layout.folder(scope)):
             continue  # The store may lie within the folder that is being imported.
         with reporting(found.problems, note.path, _line(note)):
-            cleaner = Cleaner(root, mask=job.access.caller.mask)
+            cleaner = Cleaner(root, scrub, mask=job.access.caller.mask)
             clean = cleaner.note(note)
             entries.append(Entry(clean, marks.origin(note, root), marks.said(clean), cleaner.masked, cleaner.shortened))
     return entries

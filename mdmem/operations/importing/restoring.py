@@ -1,6 +1,7 @@
 """Putting exported files back, byte for byte."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain, count
@@ -8,13 +9,14 @@ from pathlib import Path
 
 from mdmem.errors import InvalidInput
 from mdmem.folders import digest, state_folder
+from mdmem.journal import forgotten
 from mdmem.model import FORMAT, MAX_MEMORY_BYTES, Record
 from mdmem.operations.access import Access
 from mdmem.operations.exporting import store_id
 from mdmem.operations.importing.steps import ImportReport, Job, Step
 from mdmem.sources.jsonl import Copy
 from mdmem.sources.notes import Found, reporting
-from mdmem.store import atomic, reading, secrets
+from mdmem.store import atomic, reading, secrets, slugs
 from mdmem.store.reading import Loaded
 from mdmem.text import encoding_of
 
@@ -22,9 +24,11 @@ _DIFFERS = "It differs from the export. To take the export's, delete it and impo
 
 
 def run(job: Job, found: Found[Copy], path: Path, scope: str | None) -> ImportReport:
-    restorer = _Restorer(job.access, path, scope, found.items)
+    scrub = forgotten.scrubber()
+    copies = [_scrubbed(copy, scrub) for copy in found.items]
+    restorer = _Restorer(job.access, path, scope, copies)
     steps: list[tuple[Copy, Step]] = []
-    for copy in job.progress("Reading")(found.items):
+    for copy in job.progress("Reading")(copies):
         with reporting(found.problems, path, copy.line):
             steps.append((copy, restorer.step(copy)))
     if any(step.masked for _, step in steps):
@@ -126,6 +130,12 @@ class _Restorer:
     def _ledger_file(self, scope: str) -> Path:
         session = self._access.caller.session if self._scope == "session" else None
         return state_folder() / "restored" / f"{digest(store_id(self._access, scope), session)}.json"
+
+
+def _scrubbed(copy: Copy, scrub: Callable[[str], str]) -> Copy:
+    text, slug = copy.data.decode(encoding := encoding_of(copy.data), "replace"), scrub(copy.slug)
+    data = copy.data if (clean := scrub(text)) == text else clean.encode(encoding)
+    return copy._replace(slug=slug if slug == copy.slug else slugs.fold_path(slug), data=data)
 
 
 def _key(copy: Copy) -> str:

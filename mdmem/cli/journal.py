@@ -1,0 +1,82 @@
+"""Commands for the journal, and for forgetting."""
+
+import click
+
+from mdmem.cli import options
+from mdmem.cli.output import print_json, print_table, report, warn
+from mdmem.cli.write import read_stdin
+from mdmem.model import Forgetting, Timeline
+from mdmem.operations import journals, render
+from mdmem.operations.access import Access
+from mdmem.operations.memories import memories_for
+from mdmem.text import count, one_line, printable
+
+
+@click.command(epilog="Example: mdmem log --date 2026-05-04 --role note < meeting.md")
+@click.argument("words", metavar="[TEXT]", nargs=-1)
+@click.option("--date", metavar="DATE", help="A day, or a day and time. [default: now]")
+@click.option("--role", type=options.choice(*journals.ROLES), default="user", show_default=True)
+@options.no_mask
+@options.with_store
+def log(access: Access, as_json: bool, words: tuple[str, ...], date: str | None, role: str) -> None:
+    """Add a message, or a whole document, to the journal.
+
+    Without TEXT it reads standard input.
+    """
+    text = read_stdin() if words in ((), ("-",)) else " ".join(words)
+    report(memories_for(access).log(text, role=role, date=date), as_json, lambda entry: f"Logged {entry.ref}.")
+
+
+@click.command(epilog="Example: mdmem timeline journal/2026-05-04-3fa9c1d2 --around 3")
+@click.argument("name", metavar="[SESSION|ENTRY]", required=False)
+@click.option("--around", type=click.IntRange(0), default=5, show_default=True, help="Entries on each side of ENTRY.")
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True, help="List this many sessions.")
+@options.with_store
+def timeline(access: Access, as_json: bool, name: str | None, around: int, limit: int) -> None:
+    """List past sessions, or show the entries of one or around one."""
+    result = memories_for(access).timeline(name, around=around, limit=limit)
+    if as_json:
+        print_json(result)
+    elif name:
+        click.echo(printable(_entries(result)))
+    elif result.sessions:
+        print_table(
+            ("started", "session", "host", "entries", "request"),
+            (
+                (f"{s.started:%Y-%m-%d %H:%M}", s.session, s.host, s.entries, (s.request or "")[:80])
+                for s in result.sessions
+            ),
+        )
+    else:
+        warn("No sessions yet. Hooks record them, and `mdmem import transcripts` reads past ones.")
+
+
+def _entries(result: Timeline) -> str:
+    lines = [f"Session {result.sessions[0].session} ({result.sessions[0].path})"]
+    for entry in result.entries:
+        lines += ["", render.episode_row(entry), *(f"  {line}" for line in entry.content.splitlines())]
+    return "\n".join(lines)
+
+
+@click.command(epilog='Example: mdmem forget "Project Falcon" --apply')
+@click.argument("text")
+@click.option("--apply", is_flag=True, help="Remove it, for good. Without this, nothing changes.")
+@options.with_store
+def forget(access: Access, as_json: bool, text: str, apply: bool) -> None:
+    """Show where a text is kept, and remove it with --apply.
+
+    It is taken out of memories, journals, undo copies and caches, and later imports leave it out.
+    """
+    report(result := memories_for(access).forget(text, apply=apply), as_json, _forgetting)
+    if result.remaining:
+        raise SystemExit(1)
+
+
+def _forgetting(result: Forgetting) -> str:
+    lines = [f"{one_line(trace.ref, 300)}\n  {trace.snippet}" for trace in [*result.memories, *result.entries]]
+    places = f"{count(len(result.memories), 'memory')}, {count(len(result.entries), 'journal entry')}"
+    places += f" and {count(result.copies, 'other copy')}"
+    done = f"Found in {places}. Nothing was changed: run it with --apply."
+    if result.applied:
+        done = f"Removed from {places}{', but for those below' if result.remaining else ''}. Caches were cleared."
+    return "\n".join([*lines, done, *(f"Still in {one_line(each, 600)}" for each in result.remaining), *result.notes])

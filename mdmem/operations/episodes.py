@@ -1,0 +1,67 @@
+"""Searching the journal."""
+
+from contextlib import suppress
+from datetime import date
+from itertools import islice
+
+import numpy as np
+
+from mdmem.journal import files
+from mdmem.model import Excerpt
+from mdmem.operations.access import Access
+from mdmem.operations.filters import Filters
+from mdmem.operations.journals import described
+from mdmem.search import query, ranking, snippets
+from mdmem.search.blocks import Integers
+from mdmem.search.corpus import Corpus
+from mdmem.search.index import Damaged
+from mdmem.search.ranking import Ranked
+
+
+def search(access: Access, text: str, filters: Filters, page: slice) -> tuple[list[Excerpt], int]:
+    """The excerpts and the number of entries that match. With no words to look for, the latest."""
+    if not files.journals(access.workspace.layout.root):
+        return [], 0
+    source = access.workspace.episodes
+    with suppress(Damaged):
+        return _search(access, source.corpus(), text, filters, page)
+    return _search(access, source.corpus(damaged=True), text, filters, page)
+
+
+def _search(access: Access, corpus: Corpus, text: str, filters: Filters, page: slice) -> tuple[list[Excerpt], int]:
+    source = access.workspace.episodes
+
+    def everything(numbers: Integers) -> Integers:
+        return numbers
+
+    asked = query.parse(text, corpus, everything, date.fromisoformat(filters.as_of or access.timeline.today))
+    ranked = ranking.Ranking(corpus, asked)
+    numbers = ranked.matches(everything, everything) if text.strip() else corpus.live.nonzero()[0]
+    first, last = (date.fromisoformat(day).toordinal() for day in filters.days)
+    days = corpus.days()[numbers]
+    numbers = numbers[(days >= first) & (days <= last) & ~np.isin(numbers, _being_answered(access, corpus))]
+    if text.strip():
+        best = ranked.order(numbers, ranking.priors({}))
+    else:
+        wanted = {corpus.record(number).ref for number in numbers.tolist()}
+        entries = (entry for journal in reversed(files.journals(source.root)) for entry in reversed(journal.read()))
+        best = (Ranked(source.records[entry.ref], 0.0, 0.0, 0) for entry in entries if entry.ref in wanted)
+    found, seen = [], set()
+    for each in best:
+        journal, entry = source.entry(each.record)
+        if entry and not (entry.role in ("command", "edit") and text.strip() and entry.text in seen):
+            seen.add(entry.text)  # A command that ran fifty times is one episode.
+            score, relevance = round(each.score, 4), round(each.relevance, 3)
+            snippet = snippets.passage(entry.text, each.start)
+            found.append(Excerpt(**described(journal, entry), score=score, relevance=relevance, snippet=snippet))
+        if page.stop is not None and len(found) >= page.stop:
+            return list(islice(found, page.start, None)), len(numbers)
+    return found[page], len(found)
+
+
+def _being_answered(access: Access, corpus: Corpus) -> list[int]:
+    """The prompt that led to this search would match it best, and tell nothing."""
+    own = [each for each in files.journals(access.workspace.layout.root) if each.session == access.caller.session]
+    messages = [entry for journal in own for entry in journal.read() if entry.role in ("user", "agent")]
+    is_open = messages and messages[-1].role == "user" and messages[-1].host
+    return [number] if is_open and (number := corpus.number(messages[-1].ref)) is not None else []
