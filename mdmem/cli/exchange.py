@@ -18,6 +18,7 @@ from mdmem.text import count, one_line
 
 if TYPE_CHECKING:
     from mdmem.operations.importing import Imported, ImportReport
+    from mdmem.operations.transcribing import TranscriptReport
 
 _MOST_ROWS = 50  # Of memories with nothing to remark on.
 
@@ -84,6 +85,29 @@ def jsonl(access: Access, **arguments: Any) -> None:
     _import(access, "jsonl", **arguments)
 
 
+@import_.command(epilog="Example: mdmem import transcripts --host claude-code --dry-run")
+@click.argument("path", type=click.Path(readable=False), required=False)
+@click.option(
+    "--host", type=options.choice("claude-code", "codex", "gemini", "opencode"), help="Only this host's. [default: all]"
+)
+@click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
+@options.with_store
+def transcripts(access: Access, as_json: bool, **arguments: Any) -> None:
+    """Past conversations with an agent, into the journal.
+
+    Without PATH, this project's from every host. A folder is searched for this project's; a file is imported
+    wherever its conversation took place.
+    """
+    from mdmem.operations import transcribing
+
+    result = transcribing.run(access, progress=progress, **arguments)
+    report(result, as_json, _transcripts_as_text)
+    for problem in () if as_json else [*result.unreadable_lines, *result.problems]:
+        warn(f"Not imported: {one_line(str(problem), 5000)}")
+    if result.problems:
+        raise SystemExit(1)
+
+
 @click.command(epilog="Example: mdmem export --scope project --output backup.jsonl")
 @options.scope
 @click.option("--output", "-o", metavar="FILE", default="-", help="[default: standard output]")
@@ -143,3 +167,17 @@ def _row(memory: "Imported") -> str:
     remarks = " ".join(filter(None, (masked, memory.detail, source)))
     row = f"{memory.outcome:<7} {one_line(memory.ref, 300)}: {one_line(memory.title, 80)}"
     return f"{row}\n        {one_line(remarks, 5000)}" if remarks else row
+
+
+def _transcripts_as_text(result: "TranscriptReport") -> str:
+    found = count(len(result.conversations), "conversation")
+    added = f"{'Would add' if result.dry_run else 'Added'} {count(result.added, 'journal entry')} from {found}."
+    remarks = {
+        f"Already recorded: {count(result.present, 'entry')}.": result.present,
+        f"Not brought back after pruning: {count(result.pruned, 'entry')}.": result.pruned,
+        f"Left out of a full journal: {count(result.left_out, 'entry')}.": result.left_out,
+        f"Could not read {count(result.unreadable, 'line')}.": result.unreadable,
+    }
+    opening = added if result.conversations else "Found no conversation of this project."
+    ending = ["This was a dry run: nothing was written."] if result.dry_run else []
+    return "\n".join([opening, *(remark for remark, number in remarks.items() if number), *result.notes, *ending])

@@ -1,0 +1,1 @@
+"""Past conversations, from the records that agent hosts keep of them."""
