@@ -46,4 +46,4 @@ def count(number: int, noun: str) -> str:
     """'1 memory', '2 memories', '3 commits'."""
     if number == 1:
         return f"1 {noun}"
-    return f"{number:,} {noun[:-1]}ies" if noun.endswith("y") else f"{number:,} {noun}s"
+    return f"{number:,} {noun[:-1]}ies" if re.search("[^aeo]y$", noun) else f"{number:,} {noun}s"

@@ -64,6 +64,14 @@ def test_exception_always_travels_with_its_rule(repo, memories):
         assert told.count("Security patches") == 1
 
 
+def test_exception_is_neither_pruned_nor_silently_left_behind(repo, memories):
+    memories.store("Rule", "Wait.", type="directive")
+    repo.note("hotfix", "---\nupdated: 2020-01-01\nexception-to: rule\n---\nNot for patches.")
+    assert memories.prune().memories == []
+    notes = memories.store("Stricter", "Wait longer.", fields={"supersedes": "rule"}).notes
+    assert "Make it one to project/stricter" in notes[-1]
+
+
 def test_project_makes_no_exception_to_a_global_rule(memories):
     memories.store("Never push", "Ask first.", scope="global", type="directive")
     score = memories.search("never").results[0].score
@@ -91,15 +99,15 @@ def test_reinforcement_raises_and_contradiction_lowers(memories):
 
 def test_rename_keeps_links_and_changes_nothing_else(repo, memories, global_folder):
     memories.store("Auth", "See [[auth]].", slug="auth")
-    text = "---\n# Mine.\nupdated: 2020-01-01\nrelated:\n  - other\n  - auth\nextends: Auth\n---\n"
+    text = '---\n# Mine.\nupdated: 2020-01-01\nrelated:\n  - "[[other|Another]]"\n  - auth  # Why auth.\nextends: Auth\n---\n'
     text += "[[Auth#Keys|it]] `[[auth]]`\n"
     linker, outside = repo.note("linker", text), write(global_folder / "far.md", "[[project/auth]] [[auth]]")
     assert cli_json("rename", "auth", "Security/Login Flow")["content"] == "See [[security/login-flow]]."
     assert sorted(diff(text, linker.read_text())) == [
-        "+  - security/login-flow",
+        "+  - security/login-flow  # Why auth.",
         "+[[security/login-flow#Keys|it]] `[[auth]]`",
         "+extends: security/login-flow",
-        "-  - auth",
+        "-  - auth  # Why auth.",
         "-[[Auth#Keys|it]] `[[auth]]`",
         "-extends: Auth",
     ]
@@ -186,3 +194,13 @@ def test_many_copies_make_one_cluster_in_any_script(repo, memories):
         repo.note(f"copy/{number}", "# 备份\n部署前先备份数据库")
     repo.note("other", "# 会议\n每周一开会")
     assert [len(cluster) for cluster in memories.check().duplicates] == [60]
+
+
+def test_large_store_finds_a_new_duplicate_and_drops_a_mended_one(repo, memories):
+    for number in range(320):
+        repo.note(f"n{number}", f"alpha{number} beta{number} gamma{number}")
+    assert memories.check().duplicates == []
+    repo.note("again", "alpha7 beta7 gamma7")
+    assert memories.check().duplicates == [["project/again", "project/n7"]]
+    repo.note("n7", "Something else.")
+    assert memories.check().duplicates == []

@@ -108,13 +108,34 @@ def test_cycle_hides_nothing_and_is_reported(repo, memories):
     assert len(memories.history("a").versions) == 3
 
 
-def test_project_cannot_hide_global_or_locked_memories(repo, memories, global_folder):
+def test_project_cannot_hide_global_or_locked_memories(repo, memories):
     fact(memories, "Mine", "2020-01-01", scope="global")
     assert "no effect" in fact(memories, "Theirs", "2024-01-01", supersedes="global/mine").notes[0]
     assert found(memories) == ["mine", "theirs"]
     repo.note("fixed", "---\nlocked: true\n---\nThe database engine is fixed.")
-    write(global_folder / "over.md", "---\nsupersedes: project/fixed\n---\n")
-    assert "fixed" in found(memories)
+    fact(session := Memories(repo.root, session="s1"), "Over", scope="session", key=None, supersedes="project/fixed")
+    assert "fixed" in found(session)
+
+
+def test_global_memory_hides_nothing_in_whichever_project_is_open(memories, global_folder):
+    fact(memories, "MySQL", "2020-01-01")
+    write(global_folder / "over.md", "---\nkey: database\ncreated: 2024-01-01\nsupersedes: project/mysql\n---\n")
+    assert found(memories) == ["mysql"]
+
+
+def test_new_version_under_the_same_title_keeps_the_history(memories):
+    def store(engine, day):
+        return memories.store("Database", engine, fields={"key": "db", "valid-from": day})
+
+    store("MySQL", "2023-01-01")
+    assert store("Postgres", "2024-01-01").slug == "database-2024-01-01"
+    assert store("Postgres", "2024-01-01").outcome == store("MySQL", "2023-01-01").outcome == "unchanged"
+    assert len(memories.history("db").versions) == 2
+
+
+def test_key_and_supersedes_can_tie_with_each_other(memories):
+    fact(memories, "A", "2023-01-01"), fact(memories, "B", "2024-01-01"), fact(memories, "C", key=None, supersedes="a")
+    assert kinds(memories) == ["tie"]
 
 
 def test_session_memory_hides_a_project_one_from_its_session_alone(repo, memories):

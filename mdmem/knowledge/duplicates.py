@@ -11,6 +11,7 @@ from mdmem.store.catalog import Catalog
 
 SIMILAR, DUPLICATE = 0.5, 0.65
 _READ_AT_MOST = 8  # Candidates that are compared word for word.
+_FEW, _SMALL = 100, 300  # Changed memories, and a store that is quicker compared anew.
 _RAREST, _HOLDERS_KEPT = 8, 20
 
 
@@ -18,7 +19,9 @@ def likeness(one: set[str], other: set[str]) -> float:
     return len(one & other) / math.sqrt(len(one) * len(other) or 1)
 
 
-def similar(catalog: Catalog, new: Record, content: str, admits: Callable[[Record], bool]) -> list[Record]:
+def similar(
+    catalog: Catalog, new: Record, content: str, admits: Callable[[Record], bool], at_least: float = SIMILAR
+) -> list[Record]:
     """The closest first."""
     bits, size = new.sketch, new.sketch.bit_count()
     least = max(1, size * SIMILAR**2)
@@ -31,16 +34,26 @@ def similar(catalog: Catalog, new: Record, content: str, admits: Callable[[Recor
     words, found = sketch.words(f"{new.title} {content}"), []
     for _, record in zip(range(_READ_AT_MOST), filter(admits, ranked), strict=False):
         found.append((likeness(words, _words(catalog, record)), record))
-    return [record for score, record in sorted(found, key=lambda pair: -pair[0]) if score >= SIMILAR]
+    return [record for score, record in sorted(found, key=lambda pair: -pair[0]) if score >= at_least]
 
 
 def pairs(catalog: Catalog) -> list[tuple[str, str]]:
-    """Remembered until any memory changes."""
-    file, fingerprint = cache.folder_for(catalog.layout.key) / "duplicates", catalog.fingerprint()
-    known: tuple[str, list[tuple[str, str]]] | None = cache.read(file)
-    if known is None or known[0] != fingerprint:
-        cache.write(file, known := (fingerprint, list(_pairs(catalog))))
-    return known[1]
+    """Remembered, so that after a few writes only those memories have to be compared."""
+    file, records = cache.folder_for(catalog.layout.key) / "duplicates", catalog.records
+    revisions = {ref: record.revision for ref, record in records.items()}
+    earlier, found = cache.read(file) or (dict[str, str](), [])
+    if earlier == revisions:
+        return list(found)
+    new = [record for ref, record in records.items() if earlier.get(ref) != record.revision]
+    if len(new) > _FEW or len(records) < _SMALL:
+        found = list(_pairs(catalog))
+    else:
+        found = [pair for pair in found if all(earlier[ref] == revisions.get(ref) for ref in pair)]
+        for record in filter(_counts, new):
+            twins = similar(catalog, record, catalog.content(record) or "", _counts, DUPLICATE)
+            found += [(twin.ref, record.ref) for twin in twins if twin.ref != record.ref]
+    cache.write(file, (revisions, found))
+    return list(found)
 
 
 def clusters(joined: Iterable[tuple[str, str]]) -> list[list[str]]:
@@ -56,7 +69,7 @@ def clusters(joined: Iterable[tuple[str, str]]) -> list[list[str]]:
 def _pairs(catalog: Catalog) -> Iterator[tuple[str, str]]:
     """Near-copies share their rarest words, so each memory is compared only with the few that do."""
     records = sorted(catalog.records.items())
-    texts = {ref: tuple(_words(catalog, r)) for ref, r in records if r.readable and r.status != "archived"}
+    texts = {ref: tuple(_words(catalog, r)) for ref, r in records if _counts(r)}
     frequency = Counter(chain.from_iterable(texts.values()))
     holders: dict[str, list[str]] = defaultdict(list)
     for ref, text in texts.items():
@@ -68,6 +81,10 @@ def _pairs(catalog: Catalog) -> Iterator[tuple[str, str]]:
                 yield other, ref
         for word in rarest:
             holders[word].append(ref)
+
+
+def _counts(record: Record) -> bool:
+    return record.readable and record.status != "archived"
 
 
 def _words(catalog: Catalog, record: Record) -> set[str]:

@@ -9,6 +9,8 @@ from mdmem.model import Record
 from mdmem.store import sketch
 from mdmem.store.catalog import Catalog
 
+_LETTER = r"[^\W_\u2e80-\U0010ffff]"  # Of a script that parts its words with spaces.
+
 
 def known(records: Iterable[Record]) -> dict[str, int]:
     """Each under its commonest spelling, with the number of memories that list it; the most listed first."""
@@ -32,7 +34,7 @@ def among(catalog: Catalog, record: Record, names: Iterable[str]) -> list[str]:
             found.append(name)
         elif record.sketch & (bits := _sketch(name)) == bits:
             text = text or f"{record.title}\n{catalog.content(record) or ''}".casefold()
-            found += [name] if re.search(_as_whole_words(name), text) else []
+            found += [name] if _first_word(name) in text and re.search(_as_whole_words(name), text) else []
     return found
 
 
@@ -42,6 +44,11 @@ def _sketch(name: str) -> int:
     return sketch.of(word for word in sketch.words(name) if word.isascii())
 
 
+@lru_cache(maxsize=4096)
+def _first_word(name: str) -> str:
+    return re.split(r"[\s_-]", name.casefold())[0]
+
+
 def _as_whole_words(name: str) -> str:
     words = r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", name.casefold())))
-    return rf"(?<![a-z0-9]){words}(?![a-z0-9+#])"
+    return rf"(?<!{_LETTER}){words}(?!{_LETTER}|[+#])"

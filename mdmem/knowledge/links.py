@@ -23,10 +23,13 @@ class Edge(NamedTuple):
 
 
 def may_weaken(source: Record, target: Record) -> bool:
-    """A repository's or a session's memory has no say over a global or locked one elsewhere."""
+    """A repository's or a session's memory has no say over a global or locked one elsewhere.
+
+    Nor has a global one over a project's, since it would be over every project that has that slug or key.
+    """
     if (source.scope, source.session) == (target.scope, target.session):
         return True
-    return target.scope != "global" and not target.locked
+    return "global" not in (source.scope, target.scope) and not target.locked
 
 
 class Links:
@@ -61,6 +64,15 @@ class Links:
         found = next(filter(None, map(self.records.get, refs)), None)
         for ref in () if found else map(slugs.fold_path, refs):
             found = found or self.records.get(ref) or self._oddly_named.get(ref)
+        return found or (self._in_one_session.get(rest) if first == "session" and not source.session else None)
+
+    @cached_property
+    def _in_one_session(self) -> dict[str, Record | None]:
+        """Tools show a session's memory as `session/slug`, so that is how an agent links to it."""
+        found: dict[str, Record | None] = {}
+        for record in (record for record in self.records.values() if record.session):
+            name = record.slug.partition("/")[2]
+            found[name] = None if name in found else record
         return found
 
     @cached_property

@@ -65,7 +65,7 @@ class Timeline:
             for member in (each for each in members if self.state(each) in (*CURRENT, "scheduled")):
                 rivals[member.scope, member.session, self.start(member)].append(member)
             groups += rivals.values()
-        for successors in self._named.values():
+        for successors in (each for each in self.successors.values() if len(each) > 1):
             heads = [*{(head := self._head(each)).ref: head for each in successors.values()}.values()]
             heads = [head for head in heads if self.state(head) in CURRENT]
             # Linked to each other, they are the parts of a memory that was split.

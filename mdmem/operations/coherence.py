@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from mdmem.knowledge import duplicates
-from mdmem.knowledge.links import Edge
+from mdmem.knowledge.links import Edge, may_weaken
 from mdmem.model import LINK_KINDS, Problem, Record
 from mdmem.operations.access import Access
 from mdmem.store.reading import Loaded
@@ -15,30 +15,9 @@ _SETTLE = "Have one supersede the other, or archive one."
 
 def problems(access: Access) -> Iterator[tuple[list[Record], Problem]]:
     """Each with the memories that it concerns."""
-    links, timeline = access.workspace.links, access.timeline
-
-    def problem(kind: str, records: list[Record], detail: str) -> tuple[list[Record], Problem]:
-        return records, Problem(access.path(records[0]), None, detail, kind=kind)
-
-    for edge in sorted(links.edges, key=lambda edge: edge.source.ref):
-        if not access.is_in_force(edge.source):
-            continue
-        if _dangles(edge):
-            yield problem("dangling", [edge.source], _dangling(access, edge))
-        elif edge.kind == "contradicts" and edge.target and access.is_in_force(edge.target):
-            pair = [edge.source, edge.target]
-            yield problem(
-                "contradiction", pair, f"unresolved: {' contradicts '.join(map(access.ref, pair))}. {_SETTLE}"
-            )
-    for cycle in timeline.cycles:
-        if all(map(access.sees, records := [links.records[ref] for ref in cycle])):
-            detail = (
-                f"a cycle of supersession, so none of {_names(access, records)} is hidden. Remove one `supersedes`."
-            )
-            yield problem("cycle", records, detail)
-    for tied in timeline.ties():
-        if all(map(access.sees, tied)):
-            yield problem("tie", tied, f"a tie: {_names(access, tied)} each claim to be current. {_SETTLE}")
+    for kind, records, detail in [*_of_links(access), *_of_succession(access)]:
+        if all(map(access.sees, records)):
+            yield records, Problem(access.path(records[0]), None, detail, kind=kind)
 
 
 def clusters(access: Access) -> list[list[Record]]:
@@ -59,14 +38,13 @@ def similar(access: Access, new: Loaded) -> list[Record]:
     return duplicates.similar(access.workspace.catalog, new.record, new.document.content, admits)[:_MOST_SIMILAR]
 
 
-def similar_notes(access: Access, records: list[Record]) -> list[str]:
+def similar_notes(access: Access, new: Record, records: list[Record]) -> list[str]:
     if not records:
         return []
     named = "; ".join(f"{access.ref(record)} ('{one_line(record.title, 80)}')" for record in records)
-    return [
-        f"Similar: {named}. If it is the same fact, update that one and delete this. "
-        f'If this replaces it, update this with fields {{"supersedes": "{access.ref(records[0])}"}}.'
-    ]
+    how = "update this" if may_weaken(new, records[0]) else f"move this to {records[0].scope}"
+    replacing = f'If this replaces it, {how} with fields {{"supersedes": "{access.ref(records[0])}"}}.'
+    return [f"Similar: {named}. If it is the same fact, update that one and delete this. {replacing} Else keep both."]
 
 
 def standing_notes(access: Access, record: Record) -> list[str]:
@@ -84,9 +62,42 @@ def standing_notes(access: Access, record: Record) -> list[str]:
         notes.append(f"It {'will supersede' if state == 'scheduled' else 'supersedes'} {_names(access, earlier)}.")
     for edge in access.workspace.links.leaving(record):
         if edge.target and not edge.has_effect and edge.kind in ("supersedes", "exception-to"):
-            notes.append(f"Its `{edge.kind}` has no effect: {edge.target.ref} is global or locked, in another scope.")
+            notes.append(f"Its `{edge.kind}` has no effect on {edge.target.ref} from another scope.")
     mine = (problem for about, problem in problems(access) if about[0].ref == record.ref or record in about[1:])
     return notes + [problem.detail[0].upper() + problem.detail[1:] for problem in mine][:5]
+
+
+def _of_links(access: Access) -> Iterator[tuple[str, list[Record], str]]:
+    links, timeline = access.workspace.links, access.timeline
+    for edge in sorted(links.edges, key=lambda edge: edge.source.ref):
+        source, target = edge.source, edge.target
+        if not access.is_in_force(source):
+            continue
+        if _dangles(edge):
+            yield "dangling", [source], _dangling(access, edge)
+        elif edge.kind == "contradicts" and target and access.is_in_force(target):
+            yield (
+                "contradiction",
+                [source, target],
+                f"unresolved: {access.ref(source)} contradicts {access.ref(target)}. {_SETTLE}",
+            )
+        elif edge.kind == "exception-to" and target and timeline.state(target) == "superseded":
+            successor = timeline.ends[target.ref].successor
+            detail = f"a loose end: {access.ref(source)} is an exception to {access.ref(target)}, which is superseded."
+            if not links.joins(source, successor):
+                yield (
+                    "dangling",
+                    [source, successor],
+                    f"{detail} Make it one to {access.ref(successor)}, or archive it.",
+                )
+
+
+def _of_succession(access: Access) -> Iterator[tuple[str, list[Record], str]]:
+    for cycle in access.timeline.cycles:
+        records = [access.workspace.catalog.records[ref] for ref in cycle]
+        yield "cycle", records, f"a cycle of supersession: none of {_names(access, records)} is hidden. Remove a link."
+    for tied in access.timeline.ties():
+        yield "tie", tied, f"a tie: {_names(access, tied)} each claim to be current. {_SETTLE}"
 
 
 def _dangles(edge: Edge) -> bool:

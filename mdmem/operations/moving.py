@@ -1,9 +1,10 @@
 """Giving a memory another slug or scope, with every link to it and from it intact."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from mdmem.errors import MdmemError
+from mdmem.errors import MdmemError, Refused
 from mdmem.knowledge.links import name_from
 from mdmem.model import LINK_KINDS, Record
 from mdmem.operations import rules
@@ -33,6 +34,10 @@ def plan(access: Access, old: Loaded, new: Loaded, notes: list[str], *, destroys
             before = writable(access, source)
             after = _relinked(access, before, _pointing(access, source, was, now))
         except MdmemError as error:
+            if any(
+                edge.source is source and edge.kind == "supersedes" and edge.has_effect for edge in links.reaching(was)
+            ):
+                raise Refused(f"It would be current again, since what supersedes it cannot follow: {error}") from None
             notes += [f"The link from {access.ref(source)} now dangles: {error}"] if access.sees(source) else []
             continue
         files.append(FileChange(source.scope, source.slug, before.data, after.data))
@@ -40,6 +45,7 @@ def plan(access: Access, old: Loaded, new: Loaded, notes: list[str], *, destroys
         updated += [access.ref(source)] if access.sees(source) else []
     files.append(FileChange(was.scope, was.slug, old.data, None, destroys))
     notes += [f"Updated the links in {', '.join(updated)}."] if updated else []
+    notes += ["Other projects' links to it were not looked at."] if was.scope == "global" else []
     return Plan("updated", new, tuple(files), notes, tuple(vouched))
 
 
@@ -52,14 +58,20 @@ def _pointing(access: Access, source: Record, was: Record, now: Record) -> Calla
 
 
 def _relinked(access: Access, memory: Loaded, new_name: Callable[[str], str]) -> Loaded:
-    record, changes = memory.record, dict[str, Any]()
-    for kind in LINK_KINDS:
+    from mdmem.store.splice import retyped
+
+    record, changes, header = memory.record, dict[str, Any](), memory.document.header
+    for kind in (kind for kind in LINK_KINDS if _has(record, kind)):
         written = record.related if kind == "related" else record.fields.get(kind)
-        names = [name for name in values.links(written) if name] if written and _has(record, kind) else []
-        if (renamed := [new_name(name) for name in names]) != names:
-            changes[kind] = renamed[0] if isinstance(written, str) and len(renamed) == 1 else renamed
-    document = memory.document.with_body(wikilinks.retargeted(memory.document.body, new_name))
-    if not changes and document.body == memory.document.body:
+        names = values.links(written or [])
+        if renamed := {name: new_name(name) for name in names if new_name(name) != name}:
+            wanted = tuple(dict.fromkeys(renamed.get(name, name) for name in names))
+            if (edited := retyped(header, kind, renamed)) and values.links(edited[1]) == wanted:
+                header = edited[0]
+            else:
+                changes[kind] = list(wanted)
+    document = replace(memory.document, header=header).with_body(wikilinks.retargeted(memory.document.body, new_name))
+    if not changes and (header, document.body) == (memory.document.header, memory.document.body):
         return memory
     draft = rewritten(access, record.scope, record.slug, document, changes)
     # The text's digest must follow its links. No warning is cleared by that, and `updated` stays.

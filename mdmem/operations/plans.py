@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain, count
 from typing import Any
 
 from mdmem.errors import Conflict, InvalidInput
@@ -52,7 +53,10 @@ def store(
         scope, slug = first, rest
     scope = scope or "project"
     name = slug.removesuffix(".md") if slug else slugs.from_title(header["title"])
-    if existing := _occupant(access, scope, name):
+    existing = _occupant(access, scope, name)
+    if existing and not (slug or overwrite) and existing.key and existing.key == header.get("key"):
+        existing, name = _next_version(access, existing, name, header, content)
+    if existing:
         return _store_again(access, existing, header, content, overwrite=overwrite)
     today = date.today()
     fields = {
@@ -138,7 +142,7 @@ def rename(access: Access, record: Record, name: str) -> Plan:
 def delete(access: Access, record: Record, mode: str, revision: str | None = None) -> Plan:
     timeline = access.timeline
     earlier = [ref for ref, end in timeline.ends.items() if end.successor.ref == record.ref]
-    is_last = timeline.state(record) in (*CURRENT, "expired")
+    is_last = mode == "delete" or timeline.state(record) in (*CURRENT, "expired")
     notes = [f"What it superseded may be current again: {', '.join(earlier)}."] if earlier and is_last else []
     if mode == "archive":
         plan = update(access, record, Edit({"status": "archived"}, revision=revision))
@@ -152,12 +156,29 @@ def delete(access: Access, record: Record, mode: str, revision: str | None = Non
     return Plan("deleted", old, (FileChange(record.scope, record.slug, old.data, None, destroys=True),), notes)
 
 
+def _next_version(
+    access: Access, first: Record, name: str, header: dict[str, Any], content: str
+) -> tuple[Record | None, str]:
+    """A fact's new version often has the old title, and gets a dated slug. The same version again is found instead."""
+    dated = f"{name}-{header.get('valid-from') or date.today()}"
+    held: Record | None = first
+    for slug in chain([dated], (f"{dated}-{number}" for number in count(2))):
+        since = header.get("valid-from")
+        is_as_late = held and (held.valid_from == str(since) if since else access.is_in_force(held))
+        if held is None or (is_as_late and access.workspace.catalog.content(held) == content):
+            break
+        held, name = _occupant(access, first.scope, slug), slug
+    return held, name
+
+
 def _from_today(access: Access, scope: str, key: str) -> list[str]:
     """Dates cannot order two versions of a fact from one day, so the later has to name the earlier."""
     timeline = access.timeline
     members = access.in_force(timeline.keyed.get(key.casefold(), ()))
     rivals = [each for each in members if timeline.start(each) == timeline.today]
-    is_open = {each.ref: each.scope != "global" and not each.locked and not each.session for each in rivals}
+    is_open = {
+        each.ref: "global" not in (scope, each.scope) and not each.locked and not each.session for each in rivals
+    }
     return [access.name(r) if r.scope == scope else r.ref for r in rivals if r.scope == scope or is_open[r.ref]]
 
 

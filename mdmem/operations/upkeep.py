@@ -11,7 +11,8 @@ from mdmem.errors import MdmemError
 from mdmem.freshness import verdicts
 from mdmem.journal import files, proposals
 from mdmem.journal.files import Journal
-from mdmem.model import CURRENT, STANDING_TYPES, Concern, Pruning, Reason, Record, Written
+from mdmem.knowledge.links import name_from
+from mdmem.model import CURRENT, SCOPES, STANDING_TYPES, Concern, Pruning, Reason, Record, Written
 from mdmem.operations import activity, coherence, plans
 from mdmem.operations.access import Access
 from mdmem.operations.drafts import Plan
@@ -45,8 +46,12 @@ def confirm(access: Access, concern: Concern) -> Written:
         record, header = access.find(concern.ref), dict[str, object]()
         if record.expired(date.today().isoformat()):
             header["expires"] = None
-        if twins := [ref for reason in concern.reasons if reason.kind == "duplicate" for ref in reason.others]:
-            header["related"] = [*record.related, *twins]
+        twins = (access.find(ref) for reason in concern.reasons if reason.kind == "duplicate" for ref in reason.others)
+        # A link to a narrower scope would mean nothing in another project, or after a sweep.
+        if wider := [
+            name_from(record, twin) for twin in twins if SCOPES.index(twin.scope) >= SCOPES.index(record.scope)
+        ]:
+            header["related"] = [*record.related, *wider]
         return plans.update(access, record, plans.Edit(header, confirm=True, revision=concern.revision))
 
     return write(access, plan)
@@ -98,7 +103,9 @@ def _has_decayed(access: Access, case: _Case) -> bool:
     record = case.record
     if record.locked or "expired" in case.kinds:
         return not record.locked
-    is_needed = any(access.is_in_force(edge.source) for edge in access.workspace.links.reaching(record))
+    links = access.workspace.links
+    excepted = [edge.target for edge in links.leaving(record) if edge.kind == "exception-to" and edge.target]
+    is_needed = any(map(access.is_in_force, [*excepted, *(edge.source for edge in links.reaching(record))]))
     patience = access.workspace.settings.stale_age_days * record.importance
     is_faded = record.importance <= _MOST_IMPORTANT_PRUNED and verdicts.age(record) > patience
     return is_faded and not is_needed and "unused" in case.kinds and bool(case.kinds & {"broken", "changed", "old"})
@@ -129,7 +136,7 @@ def _about_others(access: Access) -> dict[str, list[Reason]]:
     for records, problem in coherence.problems(access):
         for record in records:
             others = [access.ref(other) for other in records if other is not record]
-            reasons[record.ref].append(Reason(problem.kind, problem.detail, None, others))
+            reasons[record.ref].append(Reason(problem.kind, problem.detail.partition(": ")[2], None, others))
     for cluster in coherence.clusters(access):
         for record in cluster:
             twins = [other for other in cluster[:11] if other is not record]

@@ -11,16 +11,18 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 from mcp import types
+from starlette.requests import HTTPConnection
 
 from mdmem import settings
 from mdmem.errors import MdmemError
-from mdmem.folders import find_root
+from mdmem.folders import digest, find_root
 from mdmem.operations.follower import Follower
 from mdmem.operations.workspace import Workspace
 from mdmem.server.asking import Context, ask
 from mdmem.server.listener import Listener
 from mdmem.store import sessions, slugs
 
+ANONYMOUS = "anonymous"  # Any client over HTTP that cannot be told from another. It may have no session memories.
 _ROOT_SECONDS = 1
 _TOUCH_SECONDS = 3600
 
@@ -44,8 +46,8 @@ class Projects:
         self._roots = None
 
     async def workspace(self, context: Context, params: types.InputResponseRequestParams | None) -> Workspace:
-        """Without `params` the client cannot be asked for its roots."""
-        return self.at([] if self._project else await self._reported(context, params))
+        """Without `params` the client cannot be asked for its roots. A client over HTTP has no say."""
+        return self.at([] if self._project or context.request else await self._reported(context, params))
 
     def at(self, reported: Iterable[Path] = ()) -> Workspace:
         key, now = tuple(reported), time.monotonic()
@@ -74,8 +76,17 @@ class Projects:
             return self._open[root][1].workspace
 
     def session(self, context: Context, given: object) -> str:
-        self.latest_session = slugs.session_id(given or (context.meta or {}).get("sessionId") or self._own_session)
+        named = given or (context.meta or {}).get("sessionId")
+        if context.request:
+            connection = context.request.headers.get("mcp-session-id")  # A secret of the client's, so not for a folder.
+            fallback = f"http-{digest(connection)}" if connection else ANONYMOUS
+            return slugs.session_id(named or named_session(context.request) or fallback)
+        self.latest_session = slugs.session_id(named or self._own_session)
         return self.latest_session
+
+    def reader(self, context: Context) -> str:
+        """The session of a request that takes no arguments."""
+        return self.session(context, None) if context.request else self.latest_session
 
     def note_activity(self, workspace: Workspace, session: str) -> None:
         """For a host without hooks, a session's first call is its start."""
@@ -106,6 +117,10 @@ class Projects:
             urls = [urlparse(str(root.uri)) for root in answer.roots] if answer else []
             self._roots = [Path(url2pathname(url.path)) for url in urls if url.scheme == "file"]
         return self._roots or []
+
+
+def named_session(request: HTTPConnection) -> str | None:
+    return request.headers.get("mdmem-session") or request.query_params.get("session")
 
 
 def _start(reported: list[Path]) -> Path | None:

@@ -1,6 +1,7 @@
 """Memories as MCP resources, and notifications when they change."""
 
 import asyncio
+from collections import defaultdict
 from contextlib import suppress
 from urllib.parse import quote, unquote
 
@@ -45,7 +46,8 @@ class Notifier:
     def __init__(self) -> None:
         self._bus = InMemorySubscriptionBus()
         self._listen = ListenHandler(self._bus)
-        self._subscribers: dict[str, ServerSession] = {}
+        self._subscribers: dict[str, dict[str | None, ServerSession]] = defaultdict(dict)  # By URI, then by client.
+        self.sessions: set[str] = set()  # Of the clients over HTTP that listen.
         self._wanted: set[str] = set()
         self._loop: asyncio.AbstractEventLoop | None = None
 
@@ -59,18 +61,18 @@ class Notifier:
     async def subscribe(self, context: Context, params: types.SubscribeRequestParams) -> types.EmptyResult:
         self._loop = asyncio.get_running_loop()
         self._wanted.add(params.uri)
-        self._subscribers[params.uri] = context.session
+        self._subscribers[params.uri][_client(context)] = context.session
         return types.EmptyResult()
 
     async def unsubscribe(self, context: Context, params: types.UnsubscribeRequestParams) -> types.EmptyResult:
-        self._subscribers.pop(params.uri, None)
+        self._subscribers[params.uri].pop(_client(context), None)
         return types.EmptyResult()
 
     def announce(self, refs: set[str], session: str) -> None:
         """From any thread."""
         if self._loop and self._wanted:
             # Another session's memories keep their session id, under which nobody here can read them.
-            own = (ref.replace(f"session/{session}/", "session/", 1) for ref in refs)
+            own = (ref.replace(f"session/{each}/", "session/", 1) for ref in refs for each in {session, *self.sessions})
             uris = {
                 BRIEFING,
                 PROFILE,
@@ -82,6 +84,10 @@ class Notifier:
     async def _publish(self, uris: set[str]) -> None:
         for uri in sorted(uris & self._wanted):
             await self._bus.publish(ResourceUpdated(uri))
-            if subscriber := self._subscribers.get(uri):
+            for subscriber in list(self._subscribers[uri].values()):
                 with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError):
                     await subscriber.send_resource_updated(uri)
+
+
+def _client(context: Context) -> str | None:
+    return context.request.headers.get("mcp-session-id") if context.request else None

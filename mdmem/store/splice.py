@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -39,6 +40,20 @@ def splice(text: str, changes: Mapping[str, object], newline: str) -> str:
     if headers.read(result).values != expected:
         raise Unreadable("the header's layout is too unusual to change safely; edit it by hand", 0)
     return result
+
+
+def retyped(text: str, key: str, words: Mapping[str, str]) -> tuple[str, Any] | None:
+    """The header with words replaced within one value, as a person would, and that value. None if it breaks."""
+    header = headers.read(text)
+    name, node = header.entries[key]
+    lines, pattern = list(header.lines), rf"(?<![\w/|#.-])(?:{'|'.join(map(re.escape, words))})(?![\w/.-])"
+    for number in range(name.end_mark.line, _end(header, node)[0] + 1):
+        start = name.end_mark.column if number == name.end_mark.line else 0
+        value, *comment = re.split(r"(?=\s# )", lines[number][start:], maxsplit=1)
+        lines[number] = lines[number][:start] + re.sub(pattern, lambda word: words[word[0]], value) + "".join(comment)
+    with suppress(Unreadable):
+        return "".join(lines), headers.read("".join(lines)).values[key]
+    return None
 
 
 def _differs(header: Header, key: str, value: object) -> bool:
