@@ -36,7 +36,8 @@ class Guard:
                 self._admit(HTTPConnection(scope))
                 receive = await self._buffered(receive)
             except _Refusal as refusal:
-                return await refusal.response(scope, receive, send)
+                await refusal.response(scope, receive, send)
+                return
         await self._app(scope, receive, send)
 
     def _admit(self, request: HTTPConnection) -> None:
