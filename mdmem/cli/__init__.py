@@ -26,6 +26,7 @@ _MODULES = {
     "hosts": "serve install uninstall",
     "knowledge": "history entity rename",
     "review": "review prune",
+    "consolidate": "consolidate",
     "journal": "log timeline forget",
     "trust": "trust",
     "insight": "why doctor",

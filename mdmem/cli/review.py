@@ -1,28 +1,29 @@
 """Commands that keep a store from decaying."""
 
-import sys
-
 import click
 
-from mdmem.cli import options
+from mdmem.cli import consolidate, options
+from mdmem.cli.keys import ask
 from mdmem.cli.output import print_json, report, warn
 from mdmem.cli.upkeep import edit_in_editor
 from mdmem.errors import MdmemError
 from mdmem.model import Concern, Pruning
 from mdmem.operations import render, upkeep
 from mdmem.operations.access import Access
+from mdmem.operations.consolidating import deciding
 from mdmem.operations.memories import memories_for
 from mdmem.text import count, one_line, printable
 
 _KEYS = "[c]onfirm  [e]dit  [a]rchive  [s]kip  [q]uit"
+_REASONS = options.choice("proposed", *upkeep.REASONS)
 
 
 @click.command(epilog="Example: mdmem review --only broken")
 @options.scope
-@click.option("--only", multiple=True, type=options.choice(*upkeep.REASONS), help="Only for this reason. Repeatable.")
+@click.option("--only", multiple=True, type=_REASONS, help="Only for this reason. Repeatable.")
 @options.with_store
 def review(access: Access, as_json: bool, scope: str | None, only: tuple[str, ...]) -> None:
-    """Go through the doubtful memories, one key each.
+    """Go through the proposed memories and the doubtful ones, one key each.
 
     Without a terminal, the keys are read from standard input; once that ends, the rest are only shown.
     """
@@ -31,8 +32,12 @@ def review(access: Access, as_json: bool, scope: str | None, only: tuple[str, ..
         found = memories_for(access).review(scope)
         return {each.ref: each for each in found if not only or any(r.kind in only for r in each.reasons)}
 
+    is_wanted = not only or "proposed" in only
+    proposed = [each for each in deciding.pending(access) if is_wanted and scope in (None, "all", each.scope)]
     if as_json:
-        print_json({"memories": list(waiting().values())})
+        print_json({"memories": list(waiting().values()), "proposals": proposed})
+        return
+    if not consolidate.go_through(access, proposed):
         return
     refs = list(concerns := waiting())
     for number, ref in enumerate(refs, 1):
@@ -44,21 +49,7 @@ def review(access: Access, as_json: bool, scope: str | None, only: tuple[str, ..
         if key in "cea":
             _act(access, concern, key)
             concerns = waiting() if any(reason.others for reason in concern.reasons) else concerns
-    click.echo("\nThat was all." if refs else "Nothing needs review.")
-
-
-def ask(choices: str, keys: str) -> str:
-    """One of the keys; `s` once the input has ended."""
-    while True:
-        if options.at_terminal():
-            click.echo(f"{choices} ", nl=False)
-            click.echo(printable(key := click.getchar().lower()))
-        elif not (key := sys.stdin.read(1).lower() if sys.stdin else ""):
-            return "s"
-        if len(key) == 1 and key in keys:
-            return key
-        if key.strip() and not options.at_terminal():
-            raise click.UsageError(f"'{printable(key)}' is not one of the keys: {choices}")
+    click.echo("\nThat was all." if refs or proposed else "Nothing needs review.")
 
 
 def _act(access: Access, concern: Concern, key: str) -> None:

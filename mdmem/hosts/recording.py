@@ -23,7 +23,17 @@ def action(event: Event, level: str, call: Call) -> None:
 
 
 def end(event: Event, known: Cues) -> None:
-    """Hosts allow about a second here."""
+    """Hosts allow about a second here, and wait for whatever holds their pipes open."""
+    if known.consolidates and event.root:
+        import subprocess
+        import sys
+
+        from mdmem import places
+
+        # Without -P, a folder named mdmem in the working folder would be run in our place.
+        command = [sys.executable, "-P", "-m", "mdmem", "consolidate", "--apply", "--project", event.root]
+        nowhere, folder = subprocess.DEVNULL, places.make_private(places.ours("state"))
+        subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, cwd=folder, start_new_session=True)
 
 
 def _append(event: Event, new: list[Entry]) -> None:

@@ -19,7 +19,7 @@ RULES, MODEL = "rules", "model"
 class Proposal:
     """`quote` is from the first of the `evidence` entries or, with none, from one of the `sources` memories.
 
-    `scope` and `type` are what is suggested: only a person can make it global or a directive.
+    `time` is when that entry was made. `scope` is a suggestion: only a person can make a memory global.
     """
 
     id: str = ""
@@ -28,13 +28,13 @@ class Proposal:
     title: str
     content: str
     scope: str = "project"
-    type: str = "context"
     tags: list[str] = field(default_factory=list)
     entities: list[str] = field(default_factory=list)
     confidence: float
     evidence: list[str] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
     quote: str
+    time: str = ""
     duplicates: str | None = None
     supersedes: str | None = None
     contradicts: str | None = None
@@ -53,7 +53,7 @@ def waiting(root: object) -> list[Proposal]:
     """The surest first."""
     found = filter(None, map(_load, _files(root, "*.json")))
     done = marks(root, "settled")
-    return sorted((each for each in found if each.id not in done), key=lambda p: (-p.confidence, p.evidence, p.id))
+    return sorted((each for each in found if each.id not in done), key=lambda p: (-p.confidence, p.time, p.id))
 
 
 def damaged(root: object) -> list[Path]:

@@ -20,9 +20,9 @@ from mdmem import __version__
 from mdmem.errors import InvalidInput, MdmemError, storage_errors
 from mdmem.operations.access import Access, Caller
 from mdmem.operations.memories import memories_for
-from mdmem.server import consent, resources, tools
+from mdmem.server import consent, prompts, resources, tools
 from mdmem.server.asking import Context, Unanswered
-from mdmem.server.projects import Projects
+from mdmem.server.projects import ANONYMOUS, Projects
 from mdmem.text import printable
 
 _log = logging.getLogger(__name__)
@@ -75,7 +75,7 @@ class Handlers:
     ) -> types.ReadResourceResult | types.InputRequiredResult:
         try:
             workspace = await self.projects.workspace(context, params)
-            memories = memories_for(Access(workspace, Caller(session=self.projects.latest_session)))
+            memories = memories_for(Access(workspace, Caller(session=self.projects.reader(context))))
             text = await to_thread.run_sync(resources.read, memories, params.uri)
         except Unanswered as unanswered:
             return unanswered.result
@@ -83,6 +83,21 @@ class Handlers:
             raise MCPError(types.INVALID_PARAMS, printable(str(error))) from None
         contents = types.TextResourceContents(uri=params.uri, text=text, mime_type=resources.MARKDOWN)
         return types.ReadResourceResult(contents=[contents])
+
+    async def list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[prompts.CONSOLIDATE])
+
+    async def get_prompt(
+        self, context: Context, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult | types.InputRequiredResult:
+        try:
+            workspace = await self.projects.workspace(context, params)
+            access = Access(workspace, Caller(session=self.projects.reader(context)))
+            return await to_thread.run_sync(prompts.get, access, params.name, params.arguments or {})
+        except Unanswered as unanswered:
+            return unanswered.result
+        except MdmemError as error:
+            raise MCPError(types.INVALID_PARAMS, printable(str(error))) from None
 
     async def listen(
         self, context: Context, params: types.SubscriptionsListenRequestParams
@@ -96,6 +111,8 @@ class Handlers:
         return await self.notifier.subscribe(context, params)
 
     async def _start_watching(self, context: Context) -> None:
+        if context.request:
+            self.notifier.sessions.add(self.projects.reader(context))
         workspace = await self.projects.workspace(context, None)
         await to_thread.run_sync(workspace.refresh)
 
@@ -105,6 +122,9 @@ class Handlers:
         arguments = params.arguments or {}
         tools.check_names(tool, arguments)
         session = self.projects.session(context, arguments.get("session"))
+        places = (str(arguments.get(key)).strip().lower().partition("/")[0] for key in ("scope", "move_to", "slug"))
+        if session == ANONYMOUS and "session" in places:
+            raise InvalidInput("This client has no session. Add ?session=ID to the server's address, or pass session.")
         workspace = await self.projects.workspace(context, params)
         gate = consent.Gate(workspace.settings.global_writes)
         memories = memories_for(Access(workspace, Caller(session=session, source="agent", consent=gate)))
@@ -133,6 +153,8 @@ def create(project: str | None = None, session: str | None = None) -> Server[Any
         on_list_resources=handlers.list_resources,
         on_list_resource_templates=handlers.list_templates,
         on_read_resource=handlers.read_resource,
+        on_list_prompts=handlers.list_prompts,
+        on_get_prompt=handlers.get_prompt,
         on_subscriptions_listen=handlers.listen,
         on_subscribe_resource=handlers.subscribe,
         on_unsubscribe_resource=handlers.notifier.unsubscribe,

@@ -1,0 +1,114 @@
+"""Making proposals, and their share of `mdmem review`."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from mdmem.cli import options
+from mdmem.cli.keys import ask
+from mdmem.cli.output import report, warn
+from mdmem.errors import InvalidInput, MdmemError
+from mdmem.folders import make_private, state_folder
+from mdmem.journal.proposals import Proposal
+from mdmem.model import Written
+from mdmem.operations import consolidating, render
+from mdmem.operations.access import Access
+from mdmem.operations.consolidating import ConsolidationReport, deciding, filing
+from mdmem.text import count, one_line, printable
+
+_KEYS = "[a]ccept  accept [w]ith the words  [e]dit and accept  [r]eject  [s]kip  [q]uit"
+
+
+@click.command(epilog="Example: mdmem consolidate --no-model")
+@click.option("--apply", is_flag=True, help="Also accept the waiting project proposals that are not duplicates.")
+@click.option("--no-model", is_flag=True, help="Use only the rules, even if a model is set.")
+@options.with_store
+def consolidate(access: Access, as_json: bool, apply: bool, no_model: bool) -> None:
+    """Propose memories from unread journal entries and session notes.
+
+    They wait in `mdmem review`. The settings consolidate_command and consolidate_endpoint add a model.
+    """
+    tell = warn if sys.stderr.isatty() else lambda news: None
+    result = consolidating.run(access, apply=apply, use_model=not no_model, tell=tell)
+    for problem in result.problems:
+        warn(f"Warning: {problem}")
+    report(result, as_json, _report)
+
+
+def go_through(access: Access, proposed: list[Proposal]) -> bool:
+    """False if the person quit."""
+    for number, listed in enumerate(proposed, 1):
+        if not (proposal := deciding.current(access, listed)):  # An earlier answer may have made it a duplicate.
+            continue
+        click.echo(printable(f"\n[{number}/{len(proposed)}] {_shown(access, proposal)}"))
+        if (key := ask(_KEYS, "awersq")) == "q":
+            return False
+        try:
+            if key == "r":
+                deciding.reject(access, proposal)
+                click.echo("Rejected. It will not be proposed again.")
+            elif key != "s":
+                done = _edit(access, proposal) if key == "e" else deciding.accept(access, proposal, quoting=key == "w")
+                click.echo(printable(render.written(done)) if done else "Not saved, so it is still waiting.")
+        except MdmemError as error:
+            warn(error)
+    return True
+
+
+def _report(result: ConsolidationReport) -> str:
+    read = f"{count(result.entries_read, 'new journal entry')} and {count(result.notes_read, 'session note')}"
+    lines = [f"Read {read}."]
+    if model := result.model:
+        lines.append(f"The model answered {count(model.answered, 'request')}.")
+        if model.dropped:
+            lines.append(f"Dropped {count(model.dropped, 'claim')} that the records do not bear out.")
+        if model.left:
+            lines.append(f"Left for the next run: {count(model.left, 'request')}, of which {model.failed} failed.")
+    for each in result.proposals:
+        relations = "".join(f", {kind} {ref}" for kind, ref in _relations(each))
+        lines.append(f"Proposed ({each.kind}{relations}): {each.title}")
+    lines += [f"Stored {each.ref}: {each.title}" for each in result.accepted]
+    if result.waiting:
+        lines.append(f"Waiting in `mdmem review`: {count(result.waiting, 'proposal')}.")
+    return "\n".join(
+        lines if result.proposals or result.accepted or result.waiting else [*lines, "Nothing to propose."]
+    )
+
+
+def _relations(proposal: Proposal) -> list[tuple[str, str]]:
+    return [(kind, ref) for kind in filing.RELATIONS if (ref := getattr(proposal, kind))]
+
+
+def _shown(access: Access, proposal: Proposal) -> str:
+    scope = "GLOBAL" if proposal.scope == "global" else "project"
+    lines = [f"Proposed {scope} memory: {proposal.title}", *(f"  | {line}" for line in proposal.content.splitlines())]
+    labels = {"tags": proposal.tags, "entities": proposal.entities, "from": proposal.evidence + proposal.sources}
+    lines.append(f"  {proposal.kind}, by {proposal.by}, confidence {proposal.confidence:g}")
+    lines += [f"  {name}: {', '.join(given)}" for name, given in labels.items() if given]
+    lines.append(f'  the words: "{one_line(proposal.quote, 600)}"')
+    catalog = access.workspace.catalog
+    for kind, ref in _relations(proposal):
+        other = catalog.records[ref]
+        standing = f"{'locked ' * other.locked}{'rule' if 'when' in other.fields else other.type}"
+        lines.append(f"  {kind} {ref} ({standing}): {one_line(catalog.content(other) or other.title, 300)}")
+    return "\n".join(lines)
+
+
+def _edit(access: Access, proposal: Proposal) -> Written | None:
+    """None if the editor was left without a change."""
+    draft = Path(tempfile.mkdtemp(dir=make_private(state_folder() / "drafts"))) / "memory.md"
+    draft.write_bytes(original := deciding.draft(proposal))
+    try:
+        click.edit(filename=str(draft))
+        edited = draft.read_bytes() if draft.exists() else original
+        written = deciding.accept(access, proposal, edited=edited) if edited != original else None
+    except (MdmemError, click.ClickException) as error:
+        if draft.exists() and draft.read_bytes() != original:
+            raise InvalidInput(f"{error} Nothing was stored; your text is in {draft}.") from None
+        shutil.rmtree(draft.parent)
+        raise InvalidInput(str(error)) from None
+    shutil.rmtree(draft.parent)
+    return written

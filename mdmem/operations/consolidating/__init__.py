@@ -1,0 +1,53 @@
+"""Turning unread journal entries and session notes into proposed memories."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mdmem.errors import MdmemError, storage_errors
+from mdmem.journal import proposals
+from mdmem.journal.proposals import Proposal
+from mdmem.model import Written
+from mdmem.operations.access import Access
+from mdmem.operations.consolidating import deciding, noticing
+
+if TYPE_CHECKING:
+    from mdmem.operations.consolidating.extracting import Tally
+
+
+@dataclass(frozen=True)
+class ConsolidationReport:
+    """`proposals` are this run's, and `waiting` counts all that now wait. `model` is None if none was used."""
+
+    entries_read: int
+    notes_read: int
+    proposals: list[Proposal]
+    accepted: list[Written]
+    waiting: int
+    model: "Tally | None"
+    problems: list[str]
+
+
+def run(
+    access: Access, *, apply: bool = False, use_model: bool = True, tell: Callable[[str], None] = lambda news: None
+) -> ConsolidationReport:
+    """A model's failure is not raised but reported: its work is left for the next run."""
+    from mdmem.operations.consolidating import extracting, models  # `review` has no use for an HTTP client.
+
+    workspace, root = access.workspace, access.workspace.layout.root
+    workspace.layout.folder("project")  # Refuses, with advice, where there is no project.
+    with storage_errors():
+        (new, entries), (kept, notes) = noticing.in_journals(access), noticing.in_notes(access)
+        new, tally, accepted = new + kept, None, list[Written]()
+        problems = [f"{path} is damaged. Delete it." for path in proposals.damaged(root)]
+        if use_model and (model := models.configured(workspace.settings)):
+            extracted, tally, faults = extracting.run(access, model, tell)
+            new, problems = new + extracted, problems + faults
+        # In the order of saying, so that a correction comes after what it corrects.
+        for proposal in sorted(proposals.waiting(root), key=lambda each: each.time) if apply else ():
+            try:
+                accepted += filter(None, [deciding.accept_unattended(access, proposal)])
+            except MdmemError as error:
+                problems.append(f"'{proposal.title}' is still waiting: {error}")
+        latest = list({each.id: each for each in new}.values())
+        return ConsolidationReport(entries, notes, latest, accepted, len(deciding.pending(access)), tally, problems)

@@ -1,0 +1,159 @@
+"""Accepting and rejecting proposals. Whatever would give captured text authority needs a person at a terminal."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import count
+from typing import Any
+
+from mdmem import places
+from mdmem.errors import Conflict, InvalidInput, Refused
+from mdmem.journal import proposals
+from mdmem.journal.proposals import Proposal
+from mdmem.model import STANDING_TYPES, Record, Written
+from mdmem.operations.access import Access
+from mdmem.operations.consolidating import filing
+from mdmem.operations.memories import memories_for
+from mdmem.store import reading, slugs, values
+from mdmem.store.document import Document
+from mdmem.text import one_line
+
+_SUMMARY_DAYS = 30
+_HARMLESS = ("title", "type", "tags", "entities", "importance", "expires", "confidence", "evidence", "files")
+_LINKS = ("related", "derived-from", "supersedes", "contradicts")
+
+
+def pending(access: Access) -> list[Proposal]:
+    """The waiting proposals, compared with the memories as they are now."""
+    if not proposals.waiting(root := access.workspace.layout.root):
+        return []
+    with proposals.locked(root), access.workspace.current():
+        return [filing.compared(access, each) for each in proposals.waiting(root) if not _landed(access, each)]
+
+
+def current(access: Access, proposal: Proposal) -> Proposal | None:
+    """None once it has been decided, here or by another process."""
+    with access.workspace.current():
+        found = proposals.get(access.workspace.layout.root, proposal.id)
+        return found and filing.compared(access, found)
+
+
+def accept(access: Access, proposal: Proposal, *, quoting: bool = False, edited: bytes | None = None) -> Written:
+    """As it was shown or, with `edited`, as the person rewrote its `draft`."""
+    if quoting and not access.caller.at_terminal:
+        raise Refused("Only a person at a terminal can put the journal's words into `evidence`.")
+    scope, header, content = proposal.scope, _header(proposal, quoting=quoting), proposal.content
+    if edited is not None:
+        scope, header, content = _read_draft(edited)
+    with proposals.locked(access.workspace.layout.root), access.workspace.current():
+        if not _is_open(access, proposal):
+            raise Conflict("That proposal has been decided in the meantime.")
+        if (reason := _needs_a_person(access, scope, header)) and not access.caller.at_terminal:
+            raise Refused(f"{reason}, so it waits for `mdmem review` at a terminal.")
+        return _store(access, proposal, scope, header, content)
+
+
+def accept_unattended(access: Access, proposal: Proposal) -> Written | None:
+    """None if it is left for a person, or is no longer waiting."""
+    with proposals.locked(access.workspace.layout.root), access.workspace.current():
+        if not _is_open(access, proposal) or not (now := current(access, proposal)):
+            return None
+        header = _header(now)
+        if now.duplicates or _needs_a_person(access, now.scope, header):
+            return None
+        return _store(access, now, now.scope, header, now.content)
+
+
+def reject(access: Access, proposal: Proposal) -> None:
+    with proposals.locked(root := access.workspace.layout.root):
+        # A model would word it differently the next time, but quote the same.
+        proposals.mark(root, "settled", [f"quote:{filing.fingerprint(proposal.quote)}"])
+        proposals.settle(root, proposal)
+
+
+def draft(proposal: Proposal) -> bytes:
+    """The memory that it would become, for an editor."""
+    from mdmem.store.splice import splice
+
+    document = Document().with_content(proposal.content)
+    header = splice("", {"title": None, "scope": proposal.scope, **_header(proposal)}, document.newline)
+    return document.with_header(header).encode()
+
+
+def _header(proposal: Proposal, *, quoting: bool = False) -> dict[str, Any]:
+    is_general = proposal.kind == "generalisation"
+    evidence = None if is_general else next(iter(proposal.evidence + proposal.sources), None)
+    header = {
+        "title": proposal.title,
+        "type": "context",
+        "tags": proposal.tags,
+        "entities": proposal.entities,
+        "confidence": proposal.confidence,
+        "evidence": f'{evidence} "{one_line(proposal.quote, 600)}"' if quoting and evidence else evidence,
+        "derived-from": is_general and proposal.sources,
+        "related": proposal.duplicates and [proposal.duplicates],
+        "supersedes": proposal.supersedes,
+        "contradicts": proposal.contradicts,
+    }
+    if proposal.kind == "summary":  # What happened in a session is soon of no interest.
+        header |= {"importance": 2, "expires": date.today() + timedelta(_SUMMARY_DAYS)}
+    return {key: value for key, value in header.items() if value}
+
+
+def _read_draft(data: bytes) -> tuple[str, dict[str, Any], str]:
+    loaded = reading.load("project", "proposal", data)
+    record = loaded.record
+    if record.flaws:
+        raise InvalidInput(f"The header cannot be used: {record.flaws[0][1]}.")
+    found = re.search(r"(?mi)^scope:[ \t]*[\"']?(\w*)", loaded.document.header)
+    if (scope := found[1].lower() if found else "project") not in ("project", "global"):
+        raise InvalidInput("scope must be project or global.")
+    named = ("title", "type", "tags", "entities", "importance", "expires", "files", "related")
+    header = {key: value for key in named if (value := getattr(record, key))}
+    return scope, header | dict(record.fields), loaded.document.content
+
+
+def _needs_a_person(access: Access, scope: str, header: Mapping[str, Any]) -> str | None:
+    if scope != "project":
+        return "It would be a global memory"
+    if header.get("type") in STANDING_TYPES:
+        return f"Its type would be {header['type']}"
+    if others := [key for key in header if key not in _HARMLESS + _LINKS]:  # Such as a rule's, or a `key`.
+        return f"It would set `{others[0]}`"
+    for kind in ("supersedes", "contradicts"):
+        for name in values.links(header.get(kind) or []):
+            if _is_protected(target := access.find(name)):
+                return f"It {kind} {target.ref}, which is global, locked, a directive or a rule"
+    return None
+
+
+def _is_protected(record: Record) -> bool:
+    return record.scope == "global" or record.locked or record.type in STANDING_TYPES or "when" in record.fields
+
+
+def _store(access: Access, proposal: Proposal, scope: str, header: dict[str, Any], content: str) -> Written:
+    root, clean = access.workspace.layout.root, filing.cleaner()
+    fields = {key: clean(value) if isinstance(value, str) else value for key, value in header.items()}
+    title = fields.pop("title")
+    stem = slugs.from_title(title)
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    slug = next(name for name in names if not access.workspace.catalog.named(scope, name))
+    proposals.mark(root, "storing", [proposal.id, places.digest(proposal.id, f"{scope}/{slug}", title)])
+    system = Access(access.workspace, replace(access.caller, source="system", mask=True))
+    written = memories_for(system).store(title, clean(content), slug=slug, scope=scope, fields=fields)
+    proposals.settle(root, proposal)
+    return written
+
+
+def _is_open(access: Access, proposal: Proposal) -> bool:
+    return bool(proposals.get(access.workspace.layout.root, proposal.id)) and not _landed(access, proposal)
+
+
+def _landed(access: Access, proposal: Proposal) -> bool:
+    """Settles one whose memory was written by a process that died before it could do so."""
+    begun = proposals.marks(root := access.workspace.layout.root, "storing")
+    if proposal.id in begun and any(places.digest(proposal.id, r.ref, r.title) in begun for r in access.visible()):
+        proposals.settle(root, proposal)
+        return True
+    return False

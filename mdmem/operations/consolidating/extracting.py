@@ -1,0 +1,132 @@
+"""A model's turn: batch by batch, each marked as read only once its proposals are safely kept."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from mdmem import places
+from mdmem.journal import files, proposals
+from mdmem.journal.entries import Entry
+from mdmem.journal.proposals import Proposal
+from mdmem.operations.access import Access
+from mdmem.operations.consolidating import answers, batches, filing, questions, statements
+from mdmem.operations.consolidating.batches import Batch, Passage
+from mdmem.operations.consolidating.models import Failed, Model, Unreachable
+from mdmem.store import sketch
+from mdmem.text import one_line
+
+_MOST_BATCHES, _FAILURES_IN_A_ROW, _MOST_KNOWN = 50, 3, 5
+
+
+@dataclass
+class Tally:
+    """All but `dropped` count batches."""
+
+    answered: int = 0
+    failed: int = 0
+    left: int = 0
+    dropped: int = 0
+
+
+def run(access: Access, model: Model, tell: Callable[[str], None]) -> tuple[list[Proposal], Tally, list[str]]:
+    """The new proposals, the counts, and what went wrong."""
+    problems = []
+    root, tally, new, in_a_row = access.workspace.layout.root, Tally(), [], 0
+
+    def counted() -> Iterator[Batch]:
+        for batch in chain(batches.clusters(access), batches.unread(access)):
+            tally.left += 1
+            yield batch
+
+    with _turn(root, tell):
+        # What has failed goes last, so that it never holds up the rest.
+        due = heapq.nsmallest(_MOST_BATCHES, counted(), key=lambda batch: batch.tries)
+        for number, batch in enumerate(due, 1):
+            tell(f"Asking the model: {number} of {len(due)}.")
+            try:
+                found = _generalised(model, batch) if batch.ledger == batches.CLUSTERS else _read(access, model, batch)
+            except Failed as error:
+                tally.failed, in_a_row = tally.failed + 1, in_a_row + 1
+                problems.append(filing.cleaner()(str(error)))
+                if isinstance(error, Unreachable):
+                    break
+                batches.failed(root, batch)
+                if in_a_row == _FAILURES_IN_A_ROW:
+                    break
+            else:
+                new += filing.file(access, filter(None, found))
+                batches.succeeded(root, batch)
+                tally.answered, tally.left, in_a_row = tally.answered + 1, tally.left - 1, 0
+                tally.dropped += found.count(None)
+    return new, tally, [*dict.fromkeys(problems)]
+
+
+@contextmanager
+def _turn(root: object, tell: Callable[[str], None]) -> Iterator[None]:
+    """A second run waits rather than leaves, since the first may have listed its work before the second's existed."""
+    import filelock
+
+    lock = filelock.FileLock(f"{places.make_private(str(proposals.folder(root)))}/model.lock")
+    try:
+        held = lock.acquire(timeout=0)
+    except filelock.Timeout:
+        tell("Waiting for another run to finish with the model.")
+        held = lock.acquire(poll_interval=0.2)
+    with held:
+        yield
+
+
+def _generalised(model: Model, batch: Batch) -> list[Proposal | None]:
+    answer = answers.parsed(model(questions.generalisation(_cleaned(batch)), questions.SCHEMA))
+    return [answers.proposal(item, "generalisation", batch.passages, ()) for item in answer["memories"][:1]]
+
+
+def _read(access: Access, model: Model, batch: Batch) -> list[Proposal | None]:
+    """None stands for a claim that was dropped."""
+    root, passages, journal = access.workspace.layout.root, _cleaned(batch), batch.journal
+    known, summarise = _known(access, passages), journal is not None and journal.session != files.LOG
+    # A long session's summary grows from batch to batch, for as long as it is waiting.
+    series = places.digest(batch.ledger)[:8]
+    earlier = next((p for p in proposals.waiting(root) if p.kind == "summary" and p.id.startswith(series)), None)
+    so_far = earlier.content if earlier else None
+    prompt = questions.extraction(passages, known, summarise=summarise, so_far=so_far)
+    answer = answers.parsed(model(prompt, questions.SCHEMA))
+    refs, items = [each.ref for each in known], answer["memories"]
+    found = [answers.proposal(item, "fact", passages, refs) for item in items[: questions.MOST_MEMORIES]]
+    found = [each for each in found if not (each and _rules_found(each, passages))]
+    found += [None] * len(items[questions.MOST_MEMORIES :])
+    if journal and summarise and answer.get("summary"):
+        summary = answers.proposal(answer["summary"], "summary", passages, (), so_far or "")
+        name = earlier.id if earlier else series + places.digest(passages[0].mark)[:8]
+        found.append(summary and replace(summary, id=name, title=f"Session of {journal.day}: {summary.title}"))
+    return found
+
+
+def _cleaned(batch: Batch) -> list[Passage]:
+    """Once more, since something may have been forgotten while earlier batches were with the model."""
+    clean = filing.cleaner()
+    return [passage._replace(text=clean(passage.text)) for passage in batch.passages]
+
+
+def _rules_found(fact: Proposal, passages: list[Passage]) -> bool:
+    """Then it has been proposed in the user's own words, and perhaps rejected."""
+    sources = (Entry("", each.label, each.text) for each in passages if each.ref in fact.evidence)
+    asked = (each for entry in sources for each in statements.requested(entry))
+    return any(fact.quote in each.quote or each.quote in fact.quote for each in asked)
+
+
+def _known(access: Access, passages: list[Passage]) -> list[Passage]:
+    """The memories whose titles the passages come closest to."""
+    words, clean = sketch.words(" ".join(passage.text for passage in passages)), filing.cleaner()
+    with access.workspace.current():
+        scored = []
+        for record in access.in_force(access.visible()):
+            if record.scope != "session" and (shared := len((own := sketch.words(record.title)) & words)):
+                scored.append((shared * shared / len(own), record.ref, record))
+        content = access.workspace.catalog.content
+        return [
+            Passage(ref, "", "known memory", one_line(clean(f"{record.title}: {content(record) or ''}"), 300))
+            for _, ref, record in heapq.nlargest(_MOST_KNOWN, scored)
+        ]

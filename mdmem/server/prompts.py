@@ -1,0 +1,79 @@
+"""The `consolidate` prompt. Fetching it marks nothing as read: there is no knowing what the agent does with it."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from mcp import types
+
+from mdmem.errors import InvalidInput, NotFound, storage_errors
+from mdmem.operations import arguments
+from mdmem.operations.access import Access
+from mdmem.store import values
+from mdmem.text import one_line
+
+if TYPE_CHECKING:
+    from mdmem.operations.consolidating.batches import Passage
+
+CONSOLIDATE = types.Prompt(
+    name="consolidate",
+    description="Turn what happened in recent sessions into lasting memories.",
+    arguments=[types.PromptArgument(name="page", description="2 and up for older sessions.", required=False)],
+)
+_PAGE_BYTES = 18_000
+_STEPS = """For each thing worth keeping:
+1. Look for it with memory_search, and leave it if it is known. For more of what happened, use memory_search with \
+scope "journal", or memory_get with an entry's name.
+2. Show the user what you would store, and the words that it rests on. Go on only with what they agree to.
+3. Store it with memory_store, in your own words, since the file gets committed. Give tags, entities, and fields \
+{"evidence": "journal/<id>", "confidence": 0 to 1}. Add "supersedes" or "contradicts" with a memory's name if it \
+replaces or disputes that one.
+
+If memory_check lists several similar memories that are cases of one fact, offer that fact too, with "derived-from".
+Store only project memories of type context. Unless the user asks for it, make nothing global, a directive or a rule, \
+and supersede no global, locked or directive memory."""
+
+
+def get(access: Access, name: str, given: Mapping[str, str]) -> types.GetPromptResult:
+    from mdmem.operations.consolidating import questions
+
+    if name != CONSOLIDATE.name:
+        raise NotFound(f"No prompt '{one_line(name, 80)}'. There is: {CONSOLIDATE.name}.")
+    if unknown := given.keys() - {"page"}:
+        raise InvalidInput(f"The prompt takes only page, not '{one_line(min(unknown), 80)}'.")
+    # A host that turns prompts into command templates fetches them with placeholders for arguments.
+    page = arguments.optional("page", given.get("page", "").replace("$1", ""), values.number(1)) or 1
+    with storage_errors():
+        passages, has_more = _page(access, page)
+    parts = ["Tell the user that mdmem has no unread journal entries or session notes here."]
+    if passages:
+        task = f"Pick out long-term memories for this project from these records of work. {questions.WORTH_KEEPING}"
+        parts = [task, questions.fenced("records", passages), _STEPS]
+        parts += [f"Then tell the user that this prompt with page {page + 1} has older records."] if has_more else []
+    message = types.PromptMessage(role="user", content=types.TextContent(text="\n\n".join(parts)))
+    return types.GetPromptResult(description=CONSOLIDATE.description, messages=[message])
+
+
+def _page(access: Access, wanted: int) -> tuple[list["Passage"], bool]:
+    page, size, held = 1, 0, list["Passage"]()
+    for passage in _unread(access):
+        if (size := size + passage.size) > _PAGE_BYTES:
+            page, size = page + 1, passage.size
+        if page > wanted:
+            return held, True
+        if page == wanted:
+            held.append(passage)
+    return held, False
+
+
+def _unread(access: Access) -> Iterator["Passage"]:
+    from mdmem.operations.consolidating import batches
+
+    with access.workspace.current():
+        cited = {str(record.fields.get("evidence")).partition(" ")[0] for record in access.visible()}
+    for batch in batches.unread(access):
+        for passage in batch.passages:
+            yield (
+                passage._replace(label=f"{passage.label}, already cited by a memory")
+                if passage.ref in cited
+                else passage
+            )
