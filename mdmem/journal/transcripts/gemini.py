@@ -72,7 +72,8 @@ class _Reader(Reader):
             yield from self._agent(record)
 
     def finish(self) -> Iterator[Deed]:
-        yield from self._confirmed()
+        if not (self.prompt and "<state_snapshot>" in self.prompt.text):  # Else a compaction is being written.
+            yield from self._confirmed()
         yield from self.end_turn()
 
     def _confirmed(self) -> Iterator[Deed]:

@@ -134,5 +134,7 @@ class _Reader(Reader):
 
 def _call(tool: str, state: dict[str, Any]) -> Iterator[Did]:
     if state["status"] == "completed":
-        code = code_of((state.get("metadata") or {}).get("exit"))
-        yield Did(seconds(state["time"]["end"]), tool, dict(state["input"]), code, text_of(state.get("output")))
+        facts, output = state.get("metadata") or {}, text_of(state.get("output"))
+        if isinstance(own := facts.get("output"), str) and own and output.startswith(own):
+            output = own  # Without what plugins have appended.
+        yield Did(seconds(state["time"]["end"]), tool, dict(state["input"]), code_of(facts.get("exit")), output)
