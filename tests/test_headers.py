@@ -138,7 +138,7 @@ def test_plain_header_is_read_as_meant_and_left_as_written(repo, memories, line,
         ("---\nstatus: active\nStatus: stale\n---\n", 3, "set twice"),
         ('---\ntitle: "Open\n---\n', 2, "not valid YAML"),
         ("---\ntitle: A\n\nText.\n", 1, "never closed"),
-        ('+++\ntitle = "A"\n+++\n', 1, "TOML"),
+        ('+++\ntitle = "A"\ntags = [a]\n+++\n', 3, "TOML"),
         (b"---\ntitle: A\n---\ncaf\xe9\n", 4, "save the file as UTF-8"),
         ("---\ntitle: A\n---\n\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n", 5, "conflict markers"),
         ("---\n<<<<<<< HEAD\ntitle: A\n=======\ntitle: B\n>>>>>>> other\n---\n", 2, "YAML|conflict markers"),
@@ -214,3 +214,20 @@ def test_any_field_value_reads_back_and_leaves_other_lines_alone(repo, memories,
     fields = memories.update("a", fields={"one": value, "two": items}).fields
     assert fields == {"one": value, "mid": "x", "two": items, "end": "z"}
     assert {"# top", "mid: 'x'", "end: z", "Text."} <= set(path.read_text().split("\n"))
+
+
+def test_toml_header_is_read_and_stays_toml(repo, memories):
+    before = '+++\n# Ours.\nTitle = "Pool"\ntags = ["db"]\nimportance = 2 # Low.\n'
+    before += "created = 2026-01-02\n\n[extra]\na = 1\n+++\nText.\n"
+    path = repo.note("a", before)
+    read = memories.get("a")
+    assert (read.title, read.tags, read.importance, str(read.created)) == ("Pool", ["db"], 2, "2026-01-02")
+    assert (read.fields, read.content) == ({"extra": {"a": "1"}}, "Text.")
+    memories.update("a", importance=5, status="stale")
+    assert sorted(diff(before, path.read_text())) == [
+        "+importance = 5 # Low.",
+        '+status = "stale"',
+        "-importance = 2 # Low.",
+    ]
+    assert memories.update("a", append="See README.md.").freshness == "changed"
+    assert memories.get("a").fields == read.fields

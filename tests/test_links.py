@@ -99,8 +99,8 @@ def test_reinforcement_raises_and_contradiction_lowers(memories):
 
 def test_rename_keeps_links_and_changes_nothing_else(repo, memories, global_folder):
     memories.store("Auth", "See [[auth]].", slug="auth")
-    text = '---\n# Mine.\nupdated: 2020-01-01\nrelated:\n  - "[[other|Another]]"\n  - auth  # Why auth.\nextends: Auth\n---\n'
-    text += "[[Auth#Keys|it]] `[[auth]]`\n"
+    text = '---\n# Mine.\nupdated: 2020-01-01\nrelated:\n  - "[[other|Another]]"\n  - auth  # Why auth.\n'
+    text += "extends: Auth\n---\n[[Auth#Keys|it]] `[[auth]]`\n"
     linker, outside = repo.note("linker", text), write(global_folder / "far.md", "[[project/auth]] [[auth]]")
     assert cli_json("rename", "auth", "Security/Login Flow")["content"] == "See [[security/login-flow]]."
     assert sorted(diff(text, linker.read_text())) == [

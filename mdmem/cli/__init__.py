@@ -20,6 +20,7 @@ _MODULES = {
     "read": "get search list scan brief profile",
     "write": "store update delete",
     "check": "check",
+    "merge": "merge-file",
     "upkeep": "edit restore approve reindex",
     "embed": "embed",
     "settings": "config",

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from mdmem.cli import options
-from mdmem.cli.output import report
+from mdmem.cli.output import report, warn
 from mdmem.freshness.verdicts import LEVEL_OF
 from mdmem.model import LEVELS, CheckReport, Problem
 from mdmem.operations import render
@@ -42,6 +42,7 @@ def _levels(context: click.Context, parameter: click.Parameter, given: tuple[str
     metavar="LEVEL,...",
     help=f"What exits with 1: {', '.join(_FAILING)}.",
 )
+@click.option("--fix", is_flag=True, help="First resolve git conflicts in updated, git-hash and anchors.")
 @click.option("--format", "style", type=options.choice("text", "json", "github"), help="github prints annotations.")
 @options.with_store
 def check(
@@ -55,8 +56,11 @@ def check(
     base: str | None,
     fail_on: set[str],
     style: str | None,
+    fix: bool,
 ) -> None:
     """Find memories that the code has made wrong."""
+    for note in memories_for(access).resolve_conflicts() if fix else ():
+        warn(note)
     result = memories_for(access).check(slug or slug_option, scope, files=files, staged=staged, base=base)
     if style == "github" and not as_json:
         click.echo("\n".join(_annotations(result, fail_on, access.workspace.layout.root)))

@@ -44,8 +44,7 @@ class Subject:
     @cached_property
     def lines(self) -> list[str]:
         """The file's lines, from 1."""
-        document = self.document
-        text = document.lead + document.opening + document.header + document.closing + document.body
+        text = self.document.top + self.document.body
         return ["", *(line.strip() for line in text.split("\n"))]
 
     def header_line(self, containing: str) -> str | None:

@@ -244,6 +244,12 @@ class Memories:
                 access, arguments.scope(scope), access.find(slug, scope) if slug else None, against
             )
 
+    def resolve_conflicts(self) -> Sequence[str]:
+        """Resolve the git conflicts that are confined to `updated`, `git-hash` and `anchors`. Gives a note on each."""
+        from mdmem.operations import merging
+
+        return merging.fix(self._access)
+
     def rename(self, slug: str, new_slug: str, scope: str | None = None) -> Written:
         """Change a memory's slug within its scope, and every link to it."""
         access, name = self._access, NewText(mask=self._access.caller.mask).text("new_slug", new_slug).strip()

@@ -1,7 +1,6 @@
 """Giving a memory another slug or scope, with every link to it and from it intact."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from mdmem.errors import MdmemError, Refused
@@ -70,7 +69,8 @@ def _relinked(access: Access, memory: Loaded, new_name: Callable[[str], str]) ->
                 header = edited[0]
             else:
                 changes[kind] = list(wanted)
-    document = replace(memory.document, header=header).with_body(wikilinks.retargeted(memory.document.body, new_name))
+    document = memory.document.with_header(header) if header != memory.document.header else memory.document
+    document = document.with_body(wikilinks.retargeted(document.body, new_name))
     if not changes and (header, document.body) == (memory.document.header, memory.document.body):
         return memory
     draft = rewritten(access, record.scope, record.slug, document, changes)

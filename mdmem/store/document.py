@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 # The library's own boundary also swallows the blank lines after it, which would then be lost.
 _BOUNDARY = re.compile(r"^-{3,}[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
 
+_TOML = r"(?ms)(\+\+\+[ \t]*\r?\n)(.*?)(^\+\+\+[ \t]*(?:\r?\n|\Z))"
+
 _BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*")
 _COMMENTS = re.compile(r"(?:[ \t]*(?:#[^\n]*)?\r?\n)*")
 _HEADER_START = re.compile(r"""[ \t]*(?:\{|<{7}|["']?[^\W\d][\w.-]*["']?[ \t]*:(?!//))""")
@@ -32,6 +34,16 @@ class Document:
     body: str = ""
     newline: str = "\n"
     encoding: str = "utf-8"
+    written: str | None = None  # The header as the file has it, if that is not `header`: TOML, or in conflict.
+
+    @property
+    def top(self) -> str:
+        """All that comes before the body."""
+        return self.lead + self.opening + (self.header if self.written is None else self.written) + self.closing
+
+    @property
+    def is_toml(self) -> bool:
+        return self.opening.startswith("+")
 
     @property
     def content(self) -> str:
@@ -39,7 +51,7 @@ class Document:
 
     @property
     def body_start(self) -> int:
-        return len(self.lead + self.opening + self.header + self.closing)
+        return len(self.top)
 
     @property
     def header_line(self) -> int:
@@ -48,14 +60,18 @@ class Document:
 
     @property
     def content_line(self) -> int:
-        return self.header_line + (self.header + self.closing + _blank_lines(self.body)).count("\n")
+        return (self.top + _blank_lines(self.body)).count("\n") + 1
 
     def encode(self) -> bytes:
-        return (self.lead + self.opening + self.header + self.closing + self.body).encode(self.encoding)
+        return (self.top + self.body).encode(self.encoding)
 
     def with_header(self, header: str) -> "Document":
+        if self.is_toml:
+            from mdmem.store import toml_header
+
+            return replace(self, header=header, written=toml_header.updated(self.written or "", header))
         if self.opening:
-            return replace(self, header=header)
+            return replace(self, header=header, written=None)
         rule = "---" + self.newline
         gap = "" if _blank_lines(self.body) else self.newline
         return replace(self, opening=rule, header=header, closing=rule, body=gap + self.body)
@@ -103,8 +119,12 @@ def parse(data: bytes) -> Document:
     blank = _blank_lines(text)
     text = text[len(blank) :]
     first_line = blank.count("\n") + 1
-    if re.match(r"\+\+\+[ \t]*\r?\n", text):
-        raise Unreadable("the header is TOML; write it as YAML between two --- lines", first_line)
+    if toml := re.match(_TOML, text):
+        return _with_toml(
+            replace(bare, lead=mark + blank, opening=toml[1], closing=toml[3], body=text[toml.end() :]), toml[2]
+        )
+    if re.match(r"\+\+\+[ \t]*\r?\n\s*[\w-]+ *=", text):
+        raise Unreadable("the header is never closed; end it with a +++ line", first_line)
     if re.match(r"---\r[^\n]", text):
         raise Unreadable("lines end in CR alone; save the file with LF or CRLF line ends", first_line)
     if not (rule := _BOUNDARY.match(text)):
@@ -118,7 +138,22 @@ def parse(data: bytes) -> Document:
     if not _is_header(header):
         return bare
     closing = text[rule.end() + len(header) : len(text) - len(body)]
-    return replace(bare, lead=mark + blank, opening=rule[0], header=header, closing=closing, body=body)
+    whole = replace(bare, lead=mark + blank, opening=rule[0], header=header, closing=closing, body=body)
+    if "<<<<<<< " in header:
+        from mdmem.store.bookkeeping import without_conflict
+
+        if resolved := without_conflict(header, newline):
+            return replace(whole, header=resolved, written=header)
+    return whole
+
+
+def _with_toml(document: Document, text: str) -> Document:
+    from mdmem.store import toml_header
+
+    try:
+        return replace(document, header=toml_header.as_yaml(text), written=text)
+    except Unreadable as error:
+        raise Unreadable(str(error), document.header_line + (error.line or 0)) from None
 
 
 def _is_header(text: str) -> bool:

@@ -15,6 +15,7 @@ from mdmem.text import BOM, encoding_of, one_line
 _LANDMARK = re.compile(r"^(?: {0,3}(```|~~~)|(<{7} |={7}\r?$|>{7} )|#{1,6}[ \t]+(\S.*))", re.MULTILINE)
 _FILE_NAME = re.compile(r"(?<![\w./@-])[\w./@-]{1,200}\.[A-Za-z]\w{0,9}\b(?![/(])")
 _MOST_FILES = 50
+CONFLICTED = "git left a conflict in updated, git-hash or anchors; `mdmem check --fix` resolves it"
 _TOO_LARGE = "the file is over 1 MiB; split it into smaller memories"
 # Where these cannot be read, the safe guess is the one that forbids writing.
 _CAUTIOUS = {"locked": True, "format": FORMAT + 1}
@@ -48,7 +49,8 @@ def load(scope: str, slug: str, data: bytes) -> Loaded:
         if len(data) > MAX_MEMORY_BYTES:
             raise Unreadable(_TOO_LARGE)
         parsed = document.parse(data)
-        _refuse_conflicts(parsed.header, parsed.header_line)
+        if "<<<<<<< " in parsed.header:  # One conflict may run on into the text.
+            _refuse_conflicts(parsed.header + parsed.body, parsed.header_line)
         record = record._replace(**_read_header(parsed), body_start=parsed.body_start)
         record = record._replace(sketch=sketch.of(sketch.words(f"{record.title} {parsed.body}")))
         _refuse_conflicts(parsed.content, parsed.content_line)
@@ -73,7 +75,7 @@ def _read_header(parsed: Document) -> dict[str, Any]:
     except Unreadable as error:
         raise Unreadable(str(error), parsed.header_line + (error.line or 0)) from None
     known: dict[str, Any] = {}
-    flaws = []
+    flaws = [(parsed.header_line, CONFLICTED)] if parsed.written and not parsed.is_toml else []
     for key, value in read.values.items():
         if key not in values.FIELDS or value == "" or (value in ("null", "~") and key != "title"):
             continue

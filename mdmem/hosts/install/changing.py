@@ -8,12 +8,13 @@ from pathlib import Path
 
 from mdmem import settings
 from mdmem.errors import MdmemError, NotFound, Refused, Unreadable, storage_errors
-from mdmem.hosts.install import rewrites
+from mdmem.hosts.install import merge_driver, rewrites
 from mdmem.hosts.install.files import File
 from mdmem.hosts.install.host import Host
 from mdmem.hosts.install.known import HOSTS, KNOWN
 from mdmem.hosts.install.level import Level
 
+_MERGING = "Git now merges memories by sentence and field. In another clone, `mdmem install --shared` turns that on."
 _JOURNAL = (
     "The journal is on ({level}): sessions are recorded privately on this machine. "
     "To stop that, run `mdmem config journal off`."
@@ -33,7 +34,9 @@ def choose(name: str | None, level: Level, *, only_present: bool) -> list[Host]:
         if not KNOWN[name].files(level):
             raise Refused(f"{KNOWN[name].title} reads no settings from a repository. Leave out --shared.")
         return [KNOWN[name]]
-    if hosts := [host for host in KNOWN.values() if host.files(level) and (not only_present or host.is_present())]:
+    if (
+        hosts := [host for host in KNOWN.values() if host.files(level) and (not only_present or host.is_present())]
+    ) or level.root:
         return hosts
     raise NotFound(f"No agent host was found on this machine. Name one: {', '.join(HOSTS)}.")
 
@@ -57,7 +60,9 @@ def install(hosts: Sequence[Host], level: Level, *, dry_run: bool) -> list[Outco
             notes.append(f"{'Commit these files, and restart' if level.root else 'Restart'} {host.title} to use mdmem.")
         return Outcome(host.name, [rewrite.path for rewrite in needed], notes)
 
-    return _each(hosts, change)
+    outcomes = _each(hosts, change)
+    has_failed = outcomes and all(outcome.error for outcome in outcomes)
+    return outcomes + ([] if has_failed else _git(level, wanted=True, dry_run=dry_run))
 
 
 def uninstall(hosts: Sequence[Host], level: Level, *, dry_run: bool) -> list[Outcome]:
@@ -80,7 +85,17 @@ def uninstall(hosts: Sequence[Host], level: Level, *, dry_run: bool) -> list[Out
         notes += [rewrite.note for rewrite in planned if rewrite.note]
         return Outcome(host.name, [rewrite.path for rewrite in needed], notes)
 
-    return _each(hosts, change)
+    is_last = not any(other not in hosts and other.is_installed(level) for other in KNOWN.values())
+    return _each(hosts, change) + (_git(level, wanted=False, dry_run=dry_run) if is_last else [])
+
+
+def _git(level: Level, *, wanted: bool, dry_run: bool) -> list[Outcome]:
+    try:
+        with storage_errors():
+            changed = merge_driver.change(level, wanted=wanted, dry_run=dry_run)
+    except MdmemError as error:
+        return [Outcome("git", error=error)]
+    return [Outcome("git", changed, [_MERGING] if wanted else [])] if changed else []
 
 
 def _each(hosts: Sequence[Host], change: Callable[[Host, list[Outcome]], Outcome]) -> list[Outcome]:

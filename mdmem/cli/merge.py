@@ -1,0 +1,28 @@
+"""`mdmem merge-file`, which git runs."""
+
+from pathlib import Path
+
+import click
+
+from mdmem.errors import Conflict
+from mdmem.store import atomic, reading
+
+_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command("merge-file", epilog="Example: mdmem merge-file base.md ours.md theirs.md")
+@click.argument("base", type=_file)
+@click.argument("ours", type=_file)
+@click.argument("theirs", type=_file)
+def merge_file(base: Path, ours: Path, theirs: Path) -> None:
+    """Merge two versions of a memory into OURS: git's merge driver.
+
+    If both changed the same sentence or field, it changes nothing and exits 1.
+    """
+    from mdmem.operations import merging
+
+    try:
+        merged = merging.merge(*(reading.read_bytes(path) or b"" for path in (base, ours, theirs)))
+    except Conflict as error:
+        raise Conflict(f"mdmem leaves this memory to git: {error}.") from None
+    atomic.write(ours, merged)

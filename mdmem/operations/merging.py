@@ -1,0 +1,128 @@
+"""Bringing two branches' versions of a memory together: git's merge driver, and `check --fix`."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from mdmem.errors import Conflict, MdmemError
+from mdmem.freshness.baselines import SEAL, Subject
+from mdmem.model import FORMAT, LINK_KINDS, Record
+from mdmem.operations.access import Access
+from mdmem.operations.drafts import Plan, writable
+from mdmem.operations.writing import write
+from mdmem.store import bookkeeping, header, reading, three_way, values
+from mdmem.store.changes import FileChange
+from mdmem.store.reading import Loaded
+from mdmem.store.scalars import Block
+from mdmem.store.splice import splice
+
+_SETS = ("tags", "entities", "files", *LINK_KINDS)
+_EITHER = ("scope", "created", "source")  # They differ only if both branches stored the same memory.
+
+
+def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """Raises `Conflict` if both sides changed the same sentence or field."""
+    sides = [reading.load("project", "merged", data) for data in (base, ours, theirs)]
+    if not all(side.record.readable and side.record.format <= FORMAT for side in sides):
+        raise Conflict("one version cannot be read")
+    document, contents = sides[1].document, [side.document.content for side in sides]
+    pieces = three_way.merged(*(three_way.sentences(f"\n\n{content}") for content in contents))
+    if pieces is None or (not base and contents[1] != contents[2]):
+        raise Conflict("both sides changed the same sentence")
+    texts = [side.document.header for side in sides]
+    wanted = _values(*(header.read(text).values for text in texts))
+    if text := _header(texts, wanted, document.newline):
+        document = document.with_header(text)
+    return _resealed(
+        reading.load("project", "merged", document.with_content("".join(pieces).lstrip("\n")).encode()), sides
+    )
+
+
+def fix(access: Access) -> list[str]:
+    """Resolves the conflicts that are confined to mdmem's own keys. Gives a note on each."""
+    with access.workspace.current():
+        records = [record for record in access.visible() if any(d == reading.CONFLICTED for _, d in record.flaws)]
+    return [_fixed(access, record) for record in records]
+
+
+def _fixed(access: Access, record: Record) -> str:
+    def plan() -> Plan:
+        old = writable(access, record)
+        new = reading.load(record.scope, record.slug, old.document.with_header(old.document.header).encode())
+        return Plan("updated", new, (FileChange(record.scope, record.slug, old.data, new.data),))
+
+    try:
+        return f"Resolved {write(access, plan).path}. Stage it with `git add`."
+    except MdmemError as error:
+        return str(error)
+
+
+def _values(base: Mapping[str, Any], ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any]:
+    """What the header must say where the sides differ. None removes a key."""
+    wanted = bookkeeping.reconciled(ours, theirs, base)
+    for key in {**ours, **theirs}.keys() - wanted.keys():
+        old, one, other = (side.get(key) for side in (base, ours, theirs))
+        if one == other:
+            continue
+        if old in (one, other) or key in _EITHER:
+            wanted[key] = _typed(key, other if one == old else one)
+        elif key in _SETS:
+            wanted[key] = _union(key, old, one, other)
+        else:
+            raise Conflict(f"both sides changed `{key}`")
+    return wanted
+
+
+def _union(key: str, *sides: object) -> list[str] | None:
+    try:
+        old, one, other = (values.FIELDS[key](side or []) for side in sides)
+    except ValueError:
+        raise Conflict(f"both sides changed `{key}`") from None
+    return [
+        name for name in dict.fromkeys([*one, *other]) if name not in old or (name in one and name in other)
+    ] or None
+
+
+def _typed(key: str, value: Any) -> Any:
+    """Headers are read as text, which would be written back in quotes."""
+    with suppress(ValueError, TypeError):
+        if re.fullmatch(r"[1-9]\d*|0|true|false", value):
+            return int(value) if value.isdigit() else value == "true"
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+            return date.fromisoformat(value)
+        return float(value) if key == "confidence" else value
+    return value
+
+
+def _header(texts: list[str], wanted: dict[str, Any], newline: str) -> str:
+    """Once all three say the same, what is left to merge is comments and layout."""
+    try:
+        base, ours, theirs = (splice(text, wanted, newline).replace("\r\n", "\n") for text in texts)
+    except MdmemError as error:
+        raise Conflict(str(error)) from None
+    if _comments(theirs) in (_comments(base), _comments(ours)):
+        return ours.replace("\n", newline)
+    lines = three_way.merged(*(text.splitlines(keepends=True) for text in (base, ours, theirs)))
+    with suppress(MdmemError):
+        if lines and header.read(text := "".join(lines)).values == header.read(ours).values:
+            return text.replace("\n", newline)
+    raise Conflict("both sides changed the same comment")
+
+
+def _comments(text: str) -> list[str]:
+    return re.findall(r"(?<!\S)#.*", text)
+
+
+def _resealed(memory: Loaded, sides: list[Loaded]) -> bytes:
+    """If each side's text was anchored as it stood, so is every sentence of the two together."""
+    record, document = memory.record, memory.document
+    if not record.readable:
+        raise Conflict(f"the result could not be read: {record.flaws[0][1]}")
+    if not record.anchors:
+        return memory.data
+    is_sealed = all(Subject(*side[:2]).seal in (side.record.anchors or ()) for side in sides[1:])
+    anchors = {anchor for anchor in record.anchors if not (is_sealed and anchor.startswith(SEAL))}
+    anchors |= {Subject(record, document).seal} if is_sealed else set()
+    return document.with_header(splice(document.header, {"anchors": Block(sorted(anchors))}, document.newline)).encode()
