@@ -32,6 +32,7 @@ _MODULES = {
     "trust": "trust",
     "insight": "why doctor",
     "exchange": "import export",
+    "ui": "ui",
     "demo": "demo",
 }
 COMMANDS = {name: module for module, names in _MODULES.items() for name in names.split()}

@@ -1,0 +1,51 @@
+"""The command that serves the local web page."""
+
+from contextlib import ExitStack, closing, suppress
+
+import click
+
+from mdmem.cli import options
+from mdmem.cli.output import warn
+from mdmem.errors import Refused
+from mdmem.operations.access import Caller
+from mdmem.operations.memories import open_access
+
+_USUAL_PORT = 7636  # A browser remembers the chosen theme and editor for each port.
+_MOST_BYTES = 1024  # No route takes a body.
+
+
+@click.command(epilog="Example: mdmem ui --port 8080 --no-open")
+@click.option("--port", type=click.IntRange(0, 65535), help=f"0 for any. [default: {_USUAL_PORT}, or any if in use]")
+@click.option("--no-open", is_flag=True, help="Print the address, but start no browser.")
+@options.address
+@options.project
+@click.pass_context
+def ui(
+    context: click.Context, /, port: int | None, no_open: bool, host: str, names: tuple[str, ...], project: str | None
+) -> None:
+    """Look at the memories in a local, read-only web page.
+
+    The first line printed is its address, with the token that it needs.
+    """
+    from mdmem.operations.follower import Follower  # These are slow to import, and `mdmem --help` loads this module.
+    from mdmem.web import app, browser, serving
+
+    access = open_access(options.given(context, "project"), Caller())
+    endpoint = None
+    if port is None:
+        with suppress(Refused):
+            endpoint = serving.listen(host, _USUAL_PORT, names)
+    endpoint = endpoint or serving.listen(host, port or 0, names)
+    click.echo(address := f"{endpoint.url}/?token={endpoint.token}")
+    if endpoint.warning:
+        warn(endpoint.warning)
+    for problem in access.workspace.settings.problems:
+        warn(f"Warning: {problem}")
+    with closing(Follower(access.workspace, lambda refs: None)), ExitStack() as stack:
+        if not no_open and browser.is_available():
+            try:
+                stack.enter_context(browser.showing(address))
+            except OSError as error:
+                warn(f"Could not start a browser ({error.strerror}). Open the address yourself.")
+        warn("Press Ctrl+C to stop.")
+        serving.serve(app.create(access), endpoint, is_public=app.is_public, max_bytes=_MOST_BYTES)

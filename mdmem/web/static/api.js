@@ -1,0 +1,56 @@
+// Requests to mdmem, and its event stream.
+import { query } from "./route.js";
+
+const token = new URLSearchParams(location.search).get("token") ?? "";
+
+export async function get(path, params = {}) {
+  const headers = { Authorization: `Bearer ${token}` };
+  const response = await fetch(`/${path}?${query(params)}`, { headers }).catch(() => {
+    throw new Error("mdmem is not answering. Run `mdmem ui` again, and open the address that it prints.");
+  });
+  const body = await response.json();
+  if (!response.ok) throw new Error(body.error.message);
+  return body;
+}
+
+// Gives a function that takes a request to make. One runs at a time and only the latest waits, so that fast typing
+// or a burst of events builds no queue. An answer that is the same as the last leaves the page alone.
+export function loader(render, fail) {
+  let waiting, running, last;
+  return async (request) => {
+    waiting = request;
+    if (running) return;
+    running = true;
+    while (waiting) {
+      const next = waiting;
+      waiting = null;
+      try {
+        const answer = await next();
+        const text = JSON.stringify(answer);
+        if (text !== last) render(answer);
+        last = text;
+      } catch (error) {
+        last = null;
+        fail(error);
+      }
+    }
+    running = false;
+  };
+}
+
+// A hidden tab lets go of its stream, since a browser allows only six connections to one server.
+export function listen(onEvent, onState) {
+  let source;
+  const connect = () => {
+    source?.close();
+    if (document.hidden) return;
+    source = new EventSource(`/api/events?${query({ token })}`);
+    source.addEventListener("ready", () => onState("Live"));
+    source.addEventListener("error", () => onState("Offline"));
+    for (const name of ["ready", "memories", "freshness", "journal", "activity"]) {
+      source.addEventListener(name, () => onEvent(name));
+    }
+  };
+  document.addEventListener("visibilitychange", connect);
+  connect();
+}

@@ -1,0 +1,44 @@
+// Building elements. Strings only ever become text nodes; the page's policy forbids parsing HTML.
+
+// h("a.row.quiet", { href }, "text", [more]). The attributes are optional, and empty children are skipped.
+export function h(name, ...rest) {
+  const [tag, ...classes] = name.split(".");
+  const element = document.createElement(tag);
+  if (classes.length) element.className = classes.join(" ");
+  for (const [key, value] of Object.entries(rest[0]?.constructor === Object ? rest.shift() : {})) {
+    if (typeof value === "function") element.addEventListener(key.slice(2), value);
+    else if (value != null && value !== false) element.setAttribute(key, value);
+  }
+  return appended(element, rest);
+}
+
+function appended(parent, children) {
+  for (const child of children.flat(Infinity)) if (child != null && child !== false) parent.append(child);
+  return parent;
+}
+
+// Replaces the children, keeping the keyboard's place and whatever was unfolded.
+export function fill(parent, ...children) {
+  const identity = (element) => element.dataset.key ?? element.getAttribute("href") ?? element.textContent;
+  const focused = parent.contains(document.activeElement) && document.activeElement;
+  const unfolded = [...parent.querySelectorAll("details[open]")].map(identity);
+  parent.replaceChildren(appended(document.createDocumentFragment(), children));
+  for (const each of parent.querySelectorAll("details")) each.open = unfolded.includes(identity(each));
+  if (focused && !focused.isConnected) {
+    const same = [...parent.querySelectorAll(focused.tagName)].find((each) => identity(each) === identity(focused));
+    same?.focus({ preventScroll: true });
+  }
+}
+
+// The up and down arrows move through a list's rows, and up from the first goes to the field above it.
+export function arrowKeys(list, field) {
+  const step = (event) => {
+    const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!by) return;
+    event.preventDefault();
+    const stops = [field, ...list.querySelectorAll(".row")].filter(Boolean);
+    stops[stops.indexOf(event.target) + by]?.focus();
+  };
+  list.addEventListener("keydown", step);
+  field?.addEventListener("keydown", step);
+}
