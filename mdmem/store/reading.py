@@ -14,7 +14,7 @@ from mdmem.text import BOM, encoding_of, one_line
 
 _LANDMARK = re.compile(r"^(?: {0,3}(```|~~~)|(<{7} |={7}\r?$|>{7} )|#{1,6}[ \t]+(\S.*))", re.MULTILINE)
 _FILE_NAME = re.compile(r"(?<![\w./@-])[\w./@-]{1,200}\.[A-Za-z]\w{0,9}\b(?![/(])")
-_MOST_FILES = 50
+_MOST_FILES, _MOST_LINKS = 50, 2000
 CONFLICTED = "git left a conflict in updated, git-hash or anchors; `mdmem check --fix` resolves it"
 _TOO_LARGE = "the file is over 1 MiB; split it into smaller memories"
 # Where these cannot be read, the safe guess is the one that forbids writing.
@@ -101,6 +101,9 @@ def _read_header(parsed: Document) -> dict[str, Any]:
     ]
     named.append(("related", wikilinks.targets(parsed.body)))
     known["links"] = tuple(dict.fromkeys((kind, name) for kind, names in named for name in names or ()))
+    if len(known["links"]) > _MOST_LINKS:
+        known["links"] = known["links"][:_MOST_LINKS]
+        flaws.append((parsed.content_line, f"only its first {_MOST_LINKS:,} links count; split it"))
     others = {key: value for key, value in read.values.items() if key not in values.KNOWN_KEYS}
     return {**known, "fields": others, "flaws": tuple(flaws)}
 
