@@ -246,6 +246,13 @@ def test_export_that_is_cut_short_gives_what_it_has(repo, tmp_path):
     assert recorded(repo)[1:] == [MISSING]
 
 
+def test_exit_code_in_another_spelling_is_read_and_a_time_in_another_unit_is_not(repo, tmp_path):
+    export = json.loads((SAMPLES / "opencode.json").read_text().replace('"exit": 2', '"exit": 2.0'))
+    export["messages"][0]["info"]["time"]["created"] //= 1000
+    assert imported(write(tmp_path / "export.json", json.dumps(export)))["unreadable"] == 1
+    assert recorded(repo) == [MISSING, NOTED]
+
+
 def test_geminis_earlier_single_document(repo, tmp_path):
     header, *records = map(json.loads, (SAMPLES / "gemini.jsonl").read_text().splitlines())
     messages = {record["id"]: record for record in records if "id" in record}

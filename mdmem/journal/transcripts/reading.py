@@ -9,7 +9,7 @@ from mdmem.journal.transcripts.sources import Source
 
 # What a record of an unforeseen shape raises in a reader.
 MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, OverflowError)
-_YEAR_3000 = 32_503_680_000
+_YEAR_2000, _YEAR_3000 = 946_684_800, 32_503_680_000
 
 
 class Said(NamedTuple):
@@ -73,7 +73,7 @@ class Transcript:
 def seconds(time: str | float) -> float:
     """From ISO text, or from JavaScript's milliseconds."""
     found = datetime.fromisoformat(time).timestamp() if isinstance(time, str) else time / 1000
-    if not 0 < found < _YEAR_3000:
+    if not _YEAR_2000 < found < _YEAR_3000:  # Else it is in some other unit.
         raise ValueError(time)
     return found
 
@@ -85,5 +85,5 @@ def text_of(content: str | list[Any] | None, between: str = "\n") -> str:
     return between.join(part["text"] for part in content or () if "text" in part and not part.get("thought"))
 
 
-def code_of(given: object) -> int | None:
-    return given if type(given) is int else None
+def code_of(given: float | str | None) -> int | None:
+    return None if given is None else int(given)
