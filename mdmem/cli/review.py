@@ -79,5 +79,7 @@ def _pruning(result: Pruning) -> str:
         for each in result.memories
     ]
     lines += [f"{sweep} {count(len(result.sessions), 'idle session')}."] if result.sessions else []
+    delete = "Deleted" if result.applied else "Would delete"
+    lines += [f"{delete} {count(len(result.journals), 'journal')}, old and consolidated."] if result.journals else []
     advice = ["Nothing was changed: run it with --apply."] if lines and not result.applied else []
     return "\n".join([*(lines or ["Nothing has decayed."]), *result.notes, *advice])

@@ -1,12 +1,14 @@
 """Which memory has taken over from which, and when: by a shared `key`, or by `supersedes`."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from mdmem.knowledge.links import Links, may_weaken
 from mdmem.model import CURRENT, Record
+
+_LOOKED_AHEAD = 200  # Versions of one key that may be passed over in the search for the next.
 
 
 class End(NamedTuple):
@@ -80,12 +82,15 @@ class Timeline:
             for other in successors:
                 joined[ref].add(other)
                 joined[other].add(ref)
+        for key, members in self.keyed.items():
+            for member in members:  # By way of the key itself, which no ref can be.
+                joined[member.ref].add(f" {key}")
+                joined[f" {key}"].add(member.ref)
         found, pending = {record.ref}, [record.ref]
         while pending:
-            key = self._links.records[ref := pending.pop()].key
-            new = (joined[ref] | {each.ref for each in (self.keyed[key.casefold()] if key else ())}) - found
-            found, pending = found | new, [*pending, *new]
-        records = map(self._links.records.__getitem__, found)
+            pending += (new := joined[pending.pop()] - found)
+            found |= new
+        records = filter(None, map(self._links.records.get, found))
         return sorted(records, key=lambda each: (self.start(each), -self._generations(each), each.ref))
 
     def _may_hide(self, successor: Record, record: Record) -> bool:
@@ -100,10 +105,12 @@ class Timeline:
 
     def _add_keyed(self, members: list[Record]) -> None:
         members.sort(key=lambda member: (self.start(member), member.ref))
-        for place, member in enumerate(members, 1):
-            for later in islice(members, place, None):
-                is_later = self.start(later) > self.start(member) and member.ref not in self._named.get(later.ref, ())
-                if is_later and later.status != "archived" and self._may_hide(later, member):
+        starts = list(map(self.start, members))
+        for member, start in zip(members, starts, strict=True):
+            first = bisect_right(starts, start)
+            for later in members[first : first + _LOOKED_AHEAD]:
+                is_undone = later.status == "archived" or member.ref in self._named.get(later.ref, ())
+                if not is_undone and self._may_hide(later, member):
                     self.successors[member.ref][later.ref] = later
                     break
 
@@ -148,8 +155,9 @@ def _cycles(successors: dict[str, dict[str, Record]]) -> list[list[str]]:
                     pending.append(other)
     cycles = []
     while ahead:
-        members = [min(ahead)]
-        for ref in members:
-            members += (ahead.pop(ref, set()) | behind.pop(ref, set())).difference(members)
+        members, pending = set[str](), [min(ahead)]
+        while pending:
+            members.add(ref := pending.pop())
+            pending += ahead.pop(ref, set()) | behind.pop(ref, set())
         cycles.append(sorted(members))
     return cycles

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mdmem.knowledge import duplicates
 from mdmem.knowledge.links import Edge, may_weaken
-from mdmem.model import LINK_KINDS, Problem, Record
+from mdmem.model import LINK_KINDS, SCOPES, Problem, Record
 from mdmem.operations.access import Access
 from mdmem.store.reading import Loaded
 from mdmem.text import one_line
@@ -106,8 +106,9 @@ def _dangles(edge: Edge) -> bool:
 
 
 def _dangling(access: Access, edge: Edge) -> str:
-    elsewhere = [record for record in access.named(edge.name, None) if record.scope != edge.source.scope]
-    advice = f" Did you mean '{access.ref(elsewhere[0])}'?" if elsewhere else ""
+    spellings = (f"{scope}/{access.stored_slug(scope, edge.name)}" for scope in SCOPES)
+    elsewhere = next((ref for ref in spellings if ref in access.workspace.catalog.records), None)
+    advice = f" Did you mean '{elsewhere.partition('/')[0]}/{edge.name}'?" if elsewhere else ""
     link = f"{access.ref(edge.source)} {LINK_KINDS[edge.kind][0]} '{one_line(edge.name, 100)}'"
     return f"dangling link: {link}, which does not exist.{advice}"
 

@@ -3,12 +3,15 @@
 import json
 from collections.abc import Iterator
 
+from mdmem.errors import Refused
 from mdmem.folders import digest
 from mdmem.model import MAX_MEMORY_BYTES, jsonable
 from mdmem.operations import arguments, neighbours
 from mdmem.operations.access import Access
 from mdmem.sources import jsonl
 from mdmem.store import reading
+
+_MOST_BYTES = 64 * MAX_MEMORY_BYTES  # A file that is merely too large to read is still worth a backup.
 
 
 def lines(access: Access, scope: str | None = None) -> Iterator[str]:
@@ -18,7 +21,9 @@ def lines(access: Access, scope: str | None = None) -> Iterator[str]:
         records = sorted(access.visible(arguments.scope(scope)), key=lambda record: record.ref)
         for record, verdict in zip(records, workspace.judge.verdicts(records), strict=True):
             try:
-                data = workspace.layout.writable_path(record.scope, record.slug).read_bytes()
+                if (path := workspace.layout.writable_path(record.scope, record.slug)).stat().st_size > _MOST_BYTES:
+                    raise Refused(f"{path} is over 64 MiB, and no memory. Move it out of the store, then try again.")
+                data = path.read_bytes()
             except FileNotFoundError:
                 continue  # Removed since it was listed.
             memory = neighbours.whole(

@@ -77,7 +77,7 @@ def forget(access: Access, text: str, *, apply: bool) -> Forgetting:
 def _memories(access: Access, wanted: _Wanted) -> Iterator[tuple[Record, Trace]]:
     """Those that must be renamed come first, while the links to them can still be followed."""
     for record in sorted(access.workspace.catalog.records.values(), key=lambda r: (not wanted.names(_name(r)), r.ref)):
-        data = access.path(record).read_bytes()
+        data = reading.read_bytes(access.path(record)) or b""
         text = data.decode(encoding_of(data), "replace")
         if wanted.is_in(text) or wanted.is_in(record.title) or wanted.names(_name(record)):
             yield record, Trace(record.ref, access.path(record), _shown(wanted, text) or record.title)

@@ -15,6 +15,7 @@ from mdmem.search import snippets
 from mdmem.text import one_line
 
 _MOST_READ = 200
+_MOST_LOGGED = 100  # The latest versions of a fact whose commits are looked up: each takes a git process.
 
 
 def entity(access: Access, name: str) -> Entity:
@@ -57,10 +58,12 @@ def history(access: Access, name: str, scope: str | None) -> History:
             raise NotFound(f"{error} Nor is it a key.") from None
         record = keyed[-1]
     records = list(filter(access.sees, timeline.lineage(record)))
-    versions = []
+    versions: list[Version] = []
+    git = access.workspace.judge.git
     for each, verdict in zip(records, access.workspace.judge.verdicts(records), strict=True):
-        start, path = timeline.start(each), access.path(each)
-        about = access.summary(each, verdict)
+        start, about = timeline.start(each), access.summary(each, verdict)
         about["valid_from"] = date.fromisoformat(start) if start else None
-        versions.append(Version(**about, commits=git_history.of_file(Git(path.parent), path.name)))
+        own = git if git and each.scope != "global" else Git(access.workspace.layout.global_folder)
+        is_asked = each is record or len(records) - len(versions) <= _MOST_LOGGED
+        versions.append(Version(**about, commits=git_history.of_file(own, str(about["path"])) if is_asked else []))
     return History(record.key, versions)

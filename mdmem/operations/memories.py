@@ -45,7 +45,9 @@ from mdmem.store import slugs, values
 from mdmem.store.document import tidy
 
 if TYPE_CHECKING:
+    from mdmem.operations.consolidating import ConsolidationReport
     from mdmem.operations.importing import ImportReport
+    from mdmem.operations.transcribing import TranscriptReport
 
 
 class Memories:
@@ -293,6 +295,20 @@ class Memories:
         from mdmem.operations import importing
 
         return importing.run(self._access, source, path, scope=scope, dry_run=dry_run)
+
+    def import_transcripts(
+        self, path: str | os.PathLike[str] | None = None, *, host: str | None = None, dry_run: bool = False
+    ) -> "TranscriptReport":
+        """Read this project's past conversations with agent hosts into the journal."""
+        from mdmem.operations import transcribing
+
+        return transcribing.run(self._access, path, host=host, dry_run=dry_run)
+
+    def consolidate(self, *, apply: bool = False, use_model: bool = True) -> "ConsolidationReport":
+        """Propose memories from what the journal has gained. With `apply`, store the project's."""
+        from mdmem.operations import consolidating
+
+        return consolidating.run(self._access, apply=apply, use_model=use_model)
 
     def export(self, scope: str | None = None) -> Iterator[str]:
         """Every memory as a line of JSON, without its line end."""

@@ -135,7 +135,7 @@ def _about_others(access: Access) -> dict[str, list[Reason]]:
     reasons = defaultdict(list)
     for records, problem in coherence.problems(access):
         for record in records:
-            others = [access.ref(other) for other in records if other is not record]
+            others = [access.ref(other) for other in records[:11] if other is not record]
             reasons[record.ref].append(Reason(problem.kind, problem.detail.partition(": ")[2], None, others))
     for cluster in coherence.clusters(access):
         for record in cluster:
