@@ -49,17 +49,22 @@ def proposal(
     words, shown = sketch.words(content), sketch.words(" ".join([also, *(each.text for each in passages)]))
     if source is None or len(words) < 2 or len(words & shown) < len(words) * _GROUNDED:
         return None
+    if kind == "generalisation" and any(content.casefold() in each.text.casefold() for each in passages):
+        return None  # It merely repeats one of them.
     is_recorded = source.ref.startswith("journal/")
     sources = [each.ref for each in passages] if kind == "generalisation" else [] if is_recorded else [source.ref]
     named = {key: item[key] for key in RELATIONS if isinstance(item.get(key), str) and item[key] in known}
+    # Small models list the answer's own keys as its tags and entities.
+    tags = [tag for tag in _labels(item.get("tags")) if tag not in item]
+    names = [name for name in _labels(item.get("entities")) if sketch.words(name) <= shown]
     return Proposal(
         kind=kind,
         by=MODEL,
         title=title,
         content=content,
         scope="global" if kind == "fact" and item.get("scope") == "global" else "project",
-        tags=["session-summary"] if kind == "summary" else _labels(item.get("tags")),
-        entities=_labels(item.get("entities")),
+        tags=["session-summary"] if kind == "summary" else tags,
+        entities=names,
         confidence=_CONFIDENCE[kind],
         evidence=[source.ref] if is_recorded else [],
         sources=sources,

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from mdmem.operations.consolidating.batches import Passage
 
-# Hosts attach the file that an @word names, even when headless.
+# Claude Code attaches the file that an @word names, even when headless.
 AT_SIGN = "\N{FULLWIDTH COMMERCIAL AT}"
 WORTH_KEEPING = (
     "Keep only what will still be true and useful in a month and cannot be read from the code: a decision and its "

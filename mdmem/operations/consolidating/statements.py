@@ -13,7 +13,8 @@ _LATER = r"(?:for (?:the )?(?:future(?: sessions| reference)?|next time|later)|f
 _EVERYWHERE = r"\b(?:globally|(?:in|for|across) (?:all|every|any)(?: of)?(?: my| our)? (?:project|repo)\w*)"
 _ASKED = re.compile(
     rf"(?:(?:please|pls|also|and|but|oh|ok|okay|so|btw|by the way|thanks|no|just|one more thing|{_LATER})[,:]? )*"
-    r"(?:I (?:want|need|would like) you to )?(?P<always>always )?"
+    r"(?:[^\"“]{1,200}?[,;] (?:and|but|also) (?:please )?)??"
+    r"(?:I (?:want|need|would like) you to |(?:can|could) you please )?(?P<always>always )?"
     r"remember\b(?: (?P<pointer>this|that|the following)\b)?"
     rf"(?P<later>,? (?:{_LATER}|{_EVERYWHERE}))?(?:,? please)?(?P<mark>\s*[:,–—]|\s+-)?(?: that\b)?\s*(?P<rest>.*)",
     re.IGNORECASE | re.DOTALL,
@@ -26,13 +27,15 @@ _PASSING = re.compile(
 # Words that point outside the sentence, or that begin a reminiscence, a role or a web form's label.
 _DEPENDENT = re.compile(
     r"(?i)(?:it|its|they|he|she|these|those|that|this(?! (?:project|repo|codebase|app|service|team))|me|"
-    r"what|how|why|where|who|when we|when you|when i|you(?: are|'re)|we(?: are|'re) (?:still|only|just)|"
-    r"(?:the )?(?:time|bug|thing|issue|error|problem|one|day))\b"
+    r"what|how|why|where|who|when we|when you|when i|you(?: are|'re| can)|i (?:want|need) (?:this|it)|"
+    r"we(?: are|'re) (?:still|only|just)|"
+    r"(?:the )?\w+ (?:we|i|you|where|when)|time|bug|thing|issue|error|problem|one|day)\b"
 )
 _CLAUSE = re.compile(
     r"(?i)^(?:we|i|our|my|use|don't|do not)\b|\b(?:is|are|must|should|only|can't|cannot|has|have|always|never|"
     r"(?:use|need|require|run|live|take|prefer|come|listen|expire|belong|depend|deploy|own)s?|go|goes)\b"
 )
+_PAST = re.compile(r"(?i)\b(?:was|were|had|did|broke|failed|crashed|happened|fixed|went|got)\b")
 _DURABLE = re.compile(
     r"(?i)\b(?:decided|decision|convention|gotcha|lesson|root cause|workaround|turns out|always|never)\b"
 )
@@ -44,7 +47,7 @@ _SCRATCH = re.compile(
 def requested(entry: Entry) -> Iterator[Proposal]:
     if entry.role != "user" or "remember" not in entry.text.lower():
         return
-    text = re.sub(r"(?ms)^\s*(```|~~~).*?(?:^\s*\1|\Z)|^(?:>|    |\t)[^\n]*", "", secrets.masked(entry.text))
+    text = re.sub(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|^(?:>|    |\t)[^\n]*", "", secrets.masked(entry.text))
     sentences = list(re.finditer(r"\S.*?(?:(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s)|$)", text, re.MULTILINE))
     # Past its opening, a long message is likely to be something pasted, in another's voice.
     for at, sentence in enumerate(sentences[: 1 if len(text) > _PASTED_CHARS else None]):
@@ -91,12 +94,15 @@ def worth_keeping(note: Record, content: str) -> Iterator[Proposal]:
 
 def _stated(asked: re.Match[str]) -> str:
     rest = asked["rest"]
+    if rest.lower().startswith("never to "):
+        return f"Never {rest[9:]}"
     if rest.lower().startswith("to "):  # Mostly a step of the task in hand.
         is_lasting = _LASTING.search(asked[0])
         return f"{'Always ' if asked['always'] else ''}{rest[3:]}" if is_lasting else ""
     if (asked["pointer"] or "").lower() == "this" and not (asked["mark"] or asked["later"]):
         rest = f"This {rest}"
-    return rest if ":" in (asked["mark"] or "") or asked["later"] or _CLAUSE.search(rest) else ""
+    is_introduced = (asked["pointer"] or "").lower() == "that" and len(rest.split()) >= 4 and not _PAST.search(rest)
+    return rest if ":" in (asked["mark"] or "") or asked["later"] or is_introduced or _CLAUSE.search(rest) else ""
 
 
 def _stands_alone(fact: str) -> bool:
