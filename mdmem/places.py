@@ -1,6 +1,7 @@
 """Finding folders with plain strings. Hooks cannot afford pathlib or platformdirs; all else uses `folders`."""
 
 import os
+import re
 import sys
 
 try:  # CPython's own, since loading OpenSSL's would add a tenth to a hook's time.
@@ -9,6 +10,7 @@ except ImportError:
     from hashlib import sha256 as _sha256
 
 STORE = ".openmemory"
+SESSION_ID = r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}"
 _XDG_DEFAULTS = {"cache": ".cache", "config": ".config", "data": ".local/share", "state": ".local/state"}
 
 
@@ -42,13 +44,19 @@ def append(path: str, data: bytes) -> int:
     """In one write, so that parallel writers never mix their lines. Gives the file's new size."""
     make_private(os.path.dirname(path))
     with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(data)
+        while data := data[file.write(data) :]:
+            pass  # A full disk takes what fits, and raises only when it is offered the rest.
         return file.tell()
 
 
 def digest(*parts: object) -> str:
     """A short, stable file name for whatever the parts identify."""
     return str(_sha256(os.fsencode("\0".join(map(str, parts)))).hexdigest()[:16])
+
+
+def session_name(given: str) -> str:
+    """A host's session id names a folder and a file, so one that could not is replaced by its digest."""
+    return given if re.fullmatch(SESSION_ID, given) else digest(ascii(given))
 
 
 def root(named: str | None, start: str) -> str | None:

@@ -1,7 +1,6 @@
 """What happens in a session, and what mdmem has to say to it, in the same terms for every host."""
 
 import os
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -44,11 +43,4 @@ def event(host: str, kind: str, *, cwd: object, session: object, project: object
     here = os.path.abspath(str(cwd or project or "."))
     root = places.root(os.environ.get("MDMEM_PROJECT"), str(project or here))
     more = {key: value for key, value in more.items() if isinstance(value, _TYPES.get(key, str))}
-    return Event(host, kind, root, here, _session_id(session), **more)
-
-
-def _session_id(given: object) -> str:
-    """It names a folder, so an id that could not is replaced by its digest."""
-    if not given:
-        return UNNAMED
-    return str(given) if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}", str(given)) else places.digest(ascii(given))
+    return Event(host, kind, root, here, places.session_name(str(session or UNNAMED)), **more)

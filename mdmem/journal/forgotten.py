@@ -37,7 +37,8 @@ def scrubber() -> Callable[[str], str]:
             text = "".join(pieces) + text[done:]
         return text
 
-    return scrub
+    # Between the marks only, since what was forgotten may be part of the mark itself.
+    return lambda text: MARK.join(map(scrub, text.split(MARK)))
 
 
 def _digest(salt: str, text: str) -> str:

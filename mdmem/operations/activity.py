@@ -2,12 +2,12 @@
 
 import json
 import os
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from mdmem import places
+from mdmem.journal.entries import timestamp
 
 ACTIONS = ("briefed", "recalled", "broken", "warned", "denied", "nothing")
 _MOST_BYTES = 1024 * 1024
@@ -27,7 +27,7 @@ class Activity(NamedTuple):
 def note(root: object, host: str, session: str, event: str, action: str, memories: Iterable[tuple[str, str]]) -> None:
     """A log that cannot be written must not cost the agent its answer."""
     rows = [{"ref": ref, "matched": matched} for ref, matched in memories]
-    entry = Activity(time.strftime("%Y-%m-%dT%H:%M:%S%z"), host, session, event, action, rows)
+    entry = Activity(timestamp(), host, session, event, action, rows)
     with suppress(OSError):
         if places.append(path := file(root), json.dumps(entry._asdict()).encode() + b"\n") > _MOST_BYTES:
             os.replace(path, f"{path}.old")

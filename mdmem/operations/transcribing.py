@@ -8,8 +8,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from mdmem import places
 from mdmem.errors import InvalidInput, NotFound, Refused, Unreadable, storage_errors
-from mdmem.journal.transcripts import copying, entering, finding, watermarks
+from mdmem.journal import forgotten
+from mdmem.journal.transcripts import finding, watermarks
 from mdmem.journal.transcripts.copying import Copy, Destination, Tally
 from mdmem.journal.transcripts.reading import Transcript
 from mdmem.model import Problem
@@ -86,7 +88,7 @@ def _destination(access: Access, dry_run: bool) -> Destination:
         raise Refused("The setting `journal` is `off`, so nothing is imported. `mdmem config` shows where it is set.")
     if root is None:
         raise Refused("There is no project here to import into. Run this in one, or give --project.")
-    return Destination(str(root), settings.recording, dry_run, entering.scrubber())
+    return Destination(str(root), settings.recording, dry_run, forgotten.scrubber())
 
 
 def _named(path: Path, host: str | None, root: str, report: TranscriptReport) -> list[tuple[Transcript, str]]:
@@ -142,7 +144,7 @@ def _copy(
     bar = _Bar(sum(each.source.size for each, _ in chosen), progress)
     # Subagents come last, since a journal is dated by its first entry.
     for transcript, top in sorted(chosen, key=lambda pair: bool(pair[0].agent)):
-        session, source, before = copying.session_of(transcript), transcript.source, tally.added
+        session, source, before = places.session_name(transcript.session), transcript.source, tally.added
         with _reporting(report, source.path):
             Copy(transcript, top, into, tally).run(bar.advance)
         bar.leave(source.size)

@@ -81,6 +81,9 @@ def prune(access: Access, scope: str | None, *, apply: bool) -> Pruning:
     if apply and is_swept:
         workspace.start_session(None)
     for journal in journals if apply else ():
+        from mdmem.journal.transcripts import watermarks  # Slow to import, and every command loads this module.
+
+        watermarks.note_pruned(workspace.layout.root, journal)  # Or the next import would bring it back.
         with files.locked(workspace.layout.root):
             if journal in files.journals(workspace.layout.root):  # Unless its session has just been resumed.
                 Path(journal.path).unlink()

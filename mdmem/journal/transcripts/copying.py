@@ -1,7 +1,6 @@
 """Bringing one transcript into its session's journal, from where the last import of it stopped."""
 
 import os
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -41,12 +40,6 @@ class Destination:
     scrub: entering.Scrub
 
 
-def session_of(transcript: Transcript) -> str:
-    """As hooks name it: an id that could not be part of a file's name is replaced by its digest."""
-    given = transcript.session
-    return given if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}", given) else places.digest(ascii(given))
-
-
 class Copy:
     """Entries are written before the watermark, so after a kill they are found in the journal and not added again.
 
@@ -55,7 +48,7 @@ class Copy:
 
     def __init__(self, transcript: Transcript, top: str, into: Destination, tally: Tally) -> None:
         self.transcript, self.top, self.into, self.tally = transcript, top, into, tally
-        self.source, self.session = transcript.source, session_of(transcript)
+        self.source, self.session = transcript.source, places.session_name(transcript.session)
         self.watermark = watermarks.load(into.root, self.session)
         self.position: Position = []
         self.settled: set[str] = set()

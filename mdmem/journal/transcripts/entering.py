@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from mdmem.journal import capture, entries, forgotten
+from mdmem.journal import capture, entries
 from mdmem.journal.entries import Entry
 from mdmem.journal.transcripts import skimming
 from mdmem.journal.transcripts.matching import CUT_MARK
@@ -12,12 +12,6 @@ from mdmem.rules import calls
 Scrub = Callable[[str], str]
 
 _OUTPUT_CHARS = 20_000  # As much as `capture` looks at.
-
-
-def scrubber() -> Scrub:
-    """Can be applied twice, even if what was forgotten is part of the mark that replaces it."""
-    scrub = forgotten.scrubber()
-    return lambda text: forgotten.MARK.join(map(scrub, text.split(forgotten.MARK)))
 
 
 def forms(deed: Deed, root: str, cwd: str, scrub: Scrub) -> Iterator[list[Entry]]:
