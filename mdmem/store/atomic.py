@@ -2,7 +2,9 @@
 
 import os
 import stat
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -10,38 +12,128 @@ from mdmem.errors import Conflict
 from mdmem.folders import make_private
 
 _LOCK_SECONDS = 30
+_PREFIX, _SUFFIX = ".mdmem-", ".tmp"
+_ABANDONED_SECONDS = 3600  # A temporary file of this age was left by a process that died.
+_NO_REPLACE, _EXCHANGE, _WORKING_FOLDER = 1, 2, -100  # Linux's numbers, for renameat2.
+
+_tidied: dict[Path, float] = {}
+
+Check = Callable[[Path], bool]  # Whether the file at this path, or its absence, is what the caller expects.
 
 
 def write(path: Path, *data: bytes, private: bool = False, durable: bool = True) -> None:
     """Replace a file's bytes in one step, keeping its permissions and any link that leads to it."""
     path = Path(os.path.realpath(path))
+    with staged(path, *data, private=private, durable=durable) as temporary:
+        temporary.replace(path)
+    if durable:
+        _sync_folder(path.parent)
+
+
+@contextmanager
+def staged(path: Path, *data: bytes, private: bool = False, durable: bool = True) -> Iterator[Path]:
+    """A temporary file with these bytes, ready to take the place of `path`. It is gone afterwards."""
+    path = Path(os.path.realpath(path))
     if private:
         make_private(path.parent)
     else:
         path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
+    _tidy(path.parent)
+    temporary = _beside(path)
     try:
-        with open(temporary, "xb", opener=lambda p, flags: os.open(p, flags, 0o600 if private else 0o666)) as file:
-            with suppress(FileNotFoundError):
-                temporary.chmod(stat.S_IMODE(path.stat().st_mode))
-            file.writelines(data)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        temporary.replace(path)
-    except BaseException as error:
+        with _blaming(path, temporary):
+            with open(temporary, "xb", opener=lambda p, flags: os.open(p, flags, 0o600 if private else 0o666)) as file:
+                with suppress(FileNotFoundError):
+                    temporary.chmod(stat.S_IMODE(path.stat().st_mode))
+                file.writelines(data)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            yield temporary
+    finally:
         with suppress(OSError):
             temporary.unlink()
-        if isinstance(error, OSError):
-            error.filename = str(path)
-        raise
-    if durable:
-        _sync_folder(path.parent)
+
+
+def replace_if(path: Path, temporary: Path, is_expected: Check) -> bool:
+    """Put a staged file in place, unless someone who takes no lock has changed what is there.
+
+    An edit can land between any check and the rename. Where the system can exchange two files, the one that was
+    taken out is therefore checked again, and put back if need be.
+    """
+    path = Path(os.path.realpath(path))
+    exists = path.exists()
+    if not is_expected(path):
+        return False
+    if not _rename(temporary, path, _EXCHANGE if exists else _NO_REPLACE):
+        if not is_expected(path):
+            return False
+        temporary.replace(path)
+    elif exists and not is_expected(temporary):
+        temporary.replace(path)
+        return False
+    _sync_folder(path.parent)
+    return True
+
+
+def remove_if(path: Path, is_expected: Check) -> bool:
+    """It is moved aside before it is checked, so that no edit can land in between."""
+    try:
+        aside = path.replace(_beside(path))
+    except FileNotFoundError:
+        return False
+    is_removed = False
+    try:
+        is_removed = is_expected(aside)
+    finally:
+        if not is_removed:
+            aside.replace(path)
+    if is_removed:
+        remove(aside)
+    return is_removed
 
 
 def remove(path: Path) -> None:
     path.unlink()
     _sync_folder(path.parent)
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f"{_PREFIX}{os.urandom(8).hex()}{_SUFFIX}")
+
+
+@contextmanager
+def _blaming(path: Path, temporary: Path) -> Iterator[None]:
+    """The temporary file's name would mean nothing to the user."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename in (None, temporary, str(temporary)):
+            error.filename = str(path)
+        raise
+
+
+def _rename(source: Path, target: Path, flags: int) -> bool:
+    """False if it failed, as it does on other systems and on many network mounts."""
+    if sys.platform == "linux":
+        with suppress(ImportError, AttributeError, OSError):
+            import ctypes
+
+            rename = ctypes.CDLL(None).renameat2
+            return not rename(_WORKING_FOLDER, bytes(source), _WORKING_FOLDER, bytes(target), flags)
+    return False
+
+
+def _tidy(folder: Path) -> None:
+    """Remove abandoned temporary files. A folder can be large, so a process lists it only now and then."""
+    oldest = time.time() - _ABANDONED_SECONDS
+    if _tidied.get(folder, 0) > oldest:
+        return
+    _tidied[folder] = time.time()
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            if name.startswith(_PREFIX) and name.endswith(_SUFFIX) and (folder / name).lstat().st_mtime < oldest:
+                (folder / name).unlink()
 
 
 def _sync_folder(folder: Path) -> None:

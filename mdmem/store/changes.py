@@ -70,20 +70,38 @@ class Change:
             yield
 
     def apply(self) -> None:
-        """Call inside `locked`. Editors take no lock, so the bytes are compared once more."""
-        for file in self.files:
-            if file.destroys and file.before is not None:
-                undo.keep(self._path(file), file.before)
-        if file_changed := self.outdated():
-            raise Conflict(f"{file_changed.ref} changed in the meantime. Read it again, then repeat the change.")
-        for file in self.files:
-            if file.after is None:
-                atomic.remove(self._path(file))
-            else:
-                atomic.write(self._path(file), file.after, private=file.scope == "global")
+        """Call inside `locked`. Whatever takes space is written first, so that a full disk leaves nothing half done."""
+        with ExitStack() as stack:
+            staged = {
+                file: stack.enter_context(atomic.staged(self._path(file), file.after, private=file.scope == "global"))
+                for file in self.files
+                if file.after is not None
+            }
+            if outdated := self.outdated():
+                raise _changed(outdated)
+            for file in self.files:
+                if file.destroys and file.before is not None:
+                    undo.keep(self._path(file), file.before)
+            for file in self.files:
+                if not self._put(file, staged.get(file)):
+                    raise _changed(file)
+
+    def _put(self, file: FileChange, staged: Path | None) -> bool:
+        """Editors take no lock, so the bytes are compared once more."""
+
+        def is_as_planned(path: Path) -> bool:
+            return read_bytes(path) == file.before
+
+        if staged is None:
+            return atomic.remove_if(self._path(file), is_as_planned)
+        return atomic.replace_if(self._path(file), staged, is_as_planned)
 
     def _path(self, file: FileChange) -> Path:
         return self.layout.writable_path(file.scope, file.slug)
+
+
+def _changed(file: FileChange) -> Conflict:
+    return Conflict(f"{file.ref} changed in the meantime. Read it again, then repeat the change.")
 
 
 def _lines(data: bytes | None) -> list[str]:

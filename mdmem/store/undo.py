@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from mdmem.errors import StorageError
 from mdmem.folders import state_folder
 from mdmem.store import atomic
 
@@ -23,7 +24,13 @@ class Copy:
 
 def keep(path: Path, data: bytes) -> None:
     saved = {"path": str(path), "data": b64encode(data).decode()}
-    atomic.write(file(str(time.time_ns())), json.dumps(saved).encode(), private=True)
+    try:
+        atomic.write(file(str(time.time_ns())), json.dumps(saved).encode(), private=True)
+    except OSError as error:
+        raise StorageError(
+            f"Nothing was changed, because the text that would be lost cannot be kept in {state_folder()}: "
+            f"{error.strerror}. Check that folder's permissions and free space."
+        ) from error
     drop_expired()
 
 
