@@ -147,8 +147,6 @@ class Corpus:
             if term in block.vocabulary:
                 if (first, term) not in self._read:
                     found = block.occurrences(term)
-                    if len(found) and not 0 <= found.min() <= found.max() < len(block.keys) << SHIFT:
-                        raise Damaged
                     self._read[first, term] = found + (first << SHIFT) if first else found
                 parts.append(self._read[first, term])
         joined = parts[1] if len(parts) == 2 else np.concatenate(parts)

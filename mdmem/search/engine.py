@@ -1,7 +1,7 @@
 """The one place that imports Whoosh, whose last release predates Python's escape-sequence warnings."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", SyntaxWarning)
@@ -19,5 +19,5 @@ class Packed(fields.FieldType):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__(format=formats.Positions(), analyzer=None)
 
-    def index(self, value: Mapping[str, bytes], **_: object) -> Iterator[tuple[bytes, int, float, bytes]]:
-        return ((term.encode(), 1, 1.0, packed) for term, packed in value.items())
+    def index(self, value: Iterable[tuple[str, bytes]], **_: object) -> Iterator[tuple[bytes, int, float, bytes]]:
+        return ((term.encode(), 1, 1.0, packed) for term, packed in value)

@@ -1,10 +1,13 @@
 """The Whoosh index on disk. Each Whoosh document is a block of memories, in a segment of its own.
 
 A memory's key names one version of one file. So an index that is behind, or that another process has
-moved on, is never wrong: it only lacks some keys and holds some that nobody asks for.
+moved on, is never wrong: it only lacks some keys and holds some that nobody asks for. Whoosh has no checksums, and
+would give wrong answers from a flipped bit, so every value carries one.
 """
 
+import marshal
 import shutil
+import zlib
 from collections.abc import Callable, Iterable, Set
 from functools import partial
 from pathlib import Path
@@ -51,6 +54,8 @@ def update(folder: Path, wanted: Set[str], read: Reader, *, anew: bool) -> None:
     with atomic.lock(make_private(folder.parent) / "index.lock"):
         if not anew and any(folder.glob("*.toc")):
             try:
+                for abandoned in folder.glob("*.toc.*"):  # The one leftover of a crash that Whoosh never removes.
+                    abandoned.unlink()
                 return _write(_storage(folder).open_index(), wanted, read)
             except Exception:  # noqa: BLE001  (Any damage: start again. A second failure is raised.)
                 pass
@@ -75,9 +80,8 @@ def _write(index: Any, wanted: Set[str], read: Reader) -> None:
         writer = index.writer(codec=engine.W3Codec(compression=0))
         try:
             if block.keys:
-                writer.add_document(
-                    about=(block.keys, block.lengths.astype("<i4").tobytes(), block.words), terms=packed
-                )
+                about = marshal.dumps((block.keys, block.lengths.astype("<i4").tobytes(), block.words))
+                writer.add_document(about=_sealed("", about), terms=((t, _sealed(t, v)) for t, v in packed.items()))
         except BaseException:
             writer.cancel()
             raise
@@ -88,7 +92,7 @@ def _blocks(reader: Any) -> dict[str, Block]:
     found = {}
     for segment, _ in reader.leaf_readers():
         if segment.doc_count_all():
-            keys, lengths, words = segment.stored_fields(0)["about"]
+            keys, lengths, words = marshal.loads(_opened("", segment.stored_fields(0)["about"]))
             sizes = np.frombuffer(lengths, dtype="<i4").reshape(len(keys), 2).astype(np.int64)
             found[segment.segment().segment_id()] = Block(keys, sizes, words, partial(_packed, segment))
     return found
@@ -96,10 +100,19 @@ def _blocks(reader: Any) -> dict[str, Block]:
 
 def _packed(segment: Any, term: str) -> bytes:
     try:
-        packed: bytes = segment.postings("terms", term).value()
+        return _opened(term, segment.postings("terms", term).value())
     except Exception as error:
         raise Damaged from error
-    return packed
+
+
+def _sealed(name: str, data: bytes) -> bytes:
+    return data + zlib.crc32(data, zlib.crc32(name.encode())).to_bytes(4)
+
+
+def _opened(name: str, sealed: bytes) -> bytes:
+    if zlib.crc32(data := sealed[:-4], zlib.crc32(name.encode())).to_bytes(4) != sealed[-4:]:
+        raise Damaged
+    return data
 
 
 def _storage(folder: Path) -> Any:
