@@ -38,6 +38,7 @@ class Watcher(events.FileSystemEventHandler):
         self._guard = threading.Lock()
         self._dirty: set[tuple[str, str]] = set()
         self._sweep_due = 0.0
+        self._folders_changed = False
         self._watches: dict[Path, ObservedWatch] = {}
         self._stamps: dict[Path, cache.Stamp | None] = {}
         self._observer = Observer()
@@ -47,13 +48,17 @@ class Watcher(events.FileSystemEventHandler):
         paths = (os.fsdecode(event.src_path), os.fsdecode(event.dest_path))
         with self._guard:
             if event.is_directory or isinstance(event, events.EventsLostEvent):
-                self._sweep_due = 0.0
+                self._sweep_due, self._folders_changed = 0.0, True
             else:
                 self._dirty.update(filter(None, map(self._layout.locate, paths)))
         self.activity.set()
 
     def drain(self) -> set[tuple[str, str]] | None:
         """The scope and slug of each memory to look at again, or None for all of them."""
+        with self._guard:
+            folders_changed, self._folders_changed = self._folders_changed, False
+        if folders_changed:  # Out of watches, watchdog skips a new subfolder silently; only a new watch fails aloud.
+            self._stamps.clear()
         watching = all([self._attach(scope, folder) for scope, folder in self._layout.folders.items()])  # noqa: C419
         with self._guard:
             dirty, self._dirty = self._dirty, set()
