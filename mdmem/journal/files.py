@@ -75,10 +75,21 @@ def append(root: object, session: str, new: Iterable[Entry], *, bounded: bool = 
             data += entries.written(kept[-1]).encode(errors="replace")
             if bounded and before <= _FULL_FOR_ACTIONS < size + len(data):
                 data += entries.written(Entry(entry.time, "note", _FULL_NOTE)).encode()
-        places.append(path, bytes(data))
+        _append_whole(path, bytes(data), size)
         if new[-1].time[:16] != entries.timestamp()[:16]:  # A past session is as old as its entries, not its file.
             set_active(path, max(active, *map(seconds_of, new)))
     return kept
+
+
+def _append_whole(path: str, data: bytes, size: int) -> None:
+    """A full disk must not leave half an entry."""
+    try:
+        places.append(path, data)
+    except OSError as error:
+        with suppress(OSError):
+            os.truncate(path, size) if size else os.remove(path)
+        error.filename = path
+        raise
 
 
 def set_active(path: str, seconds: float) -> None:
