@@ -157,4 +157,4 @@ class Answers:
                 found = self._workspace.links.resolve(record, target)
             return found and access.ref(found)
 
-        return {**about, "document": markdown.rendered(memory.content, resolve)}
+        return {**about, "text": markdown.rendered(memory.content, resolve)}

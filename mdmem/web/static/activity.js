@@ -1,11 +1,13 @@
 // What hooks have put before agents, and each session's journal.
 import { get, loader } from "./api.js";
 import { arrowKeys, fill, h } from "./dom.js";
-import { count, empty, failure, moreButton, options, refLink, time, withCode } from "./parts.js";
+import { count, empty, failure, moment, moreButton, options, refLink, time, withCode } from "./parts.js";
 import { editorLink } from "./preferences.js";
 import { amend, current, href } from "./route.js";
 
 const PAGE = 100;
+// Times are in whole seconds, so roles and hook events that share one go in their usual order.
+const WITHIN_A_SECOND = "start note user prompt before_tool edit command after_tool agent".split(" ");
 const ACTIONS = {
   briefed: { label: "briefed" },
   recalled: { label: "recalled", tone: "accent" },
@@ -62,23 +64,36 @@ function sessions({ sessions, total, open }, showMore) {
     const name = each.ref.slice("journal/".length);
     return h(
       "a.row",
-      { href: href("activity", { session: name }), "aria-current": name === open && "true" },
+      { href: href("activity", { session: name }), "aria-current": [name, each.session].includes(open) && "true" },
       h("strong.clamped", each.request ?? each.session),
       h("span.meta", time(each.ended), each.host && ` · ${each.host}`, ` · ${count(each.entries, "entry", "entries")}`),
     );
   };
   return [
-    h("a.row.all", { href: "#activity", "aria-current": !open && "true" }, h("strong", "What hooks did"), h("span.meta", "In every session")),
+    h(
+      "a.row.all",
+      { href: "#activity", "aria-current": !open && "true" },
+      h("strong", "What hooks did"),
+      h("span.meta", "In every session"),
+    ),
     h("h2.label", "Journals"),
     sessions.toReversed().map(row),
-    !total && empty("No journals yet", "Once `mdmem install` has connected an agent, each of its sessions is recorded here, for you alone."),
+    !total &&
+      empty(
+        "No journals yet",
+        "Once `mdmem install` has connected an agent, each of its sessions is recorded here, for you alone.",
+      ),
     moreButton(total - sessions.length, showMore),
   ];
 }
 
 function hooks({ params, hooks: { activity, total } }, showMore) {
   const kinds = [["", "Every action"], ...Object.entries(ACTIONS).map(([name, { label }]) => [name, label])];
-  const select = h("select", { "aria-label": "Action", onchange: () => amend("activity", { action: select.value }) }, options(kinds));
+  const select = h(
+    "select",
+    { "aria-label": "Action", onchange: () => amend("activity", { action: select.value }) },
+    options(kinds),
+  );
   select.value = params.action ?? "";
   const advice = params.action
     ? "No hook has done that in this project."
@@ -86,7 +101,12 @@ function hooks({ params, hooks: { activity, total } }, showMore) {
   return h(
     "article",
     h("div.heading", h("h1", "What hooks did"), select),
-    total ? h("ol.feed", activity.toReversed().map((each) => hookEntry(each, true))) : empty("Nothing yet", advice),
+    total
+      ? h(
+          "ol.feed",
+          activity.toReversed().map((each) => hookEntry(each, true)),
+        )
+      : empty("Nothing yet", advice),
     moreButton(total - activity.length, showMore),
   );
 }
@@ -109,12 +129,22 @@ function hookEntry(entry, isAlone) {
   );
 }
 
-function journal({ params, journal: { sessions: [session], entries }, hooks, limit }, showMore) {
-  const moment = (entry) => Date.parse(entry.time.replace(/([+-]\d\d)(\d\d)$/, "$1:$2"));
-  // Times are in whole seconds. Within one, a briefing comes before the prompt, and other hooks after their cause.
-  const rank = (entry) => (entry.action === "briefed" ? 0 : entry.role === "user" ? 1 : entry.event === "prompt" ? 2 : entry.role === "agent" ? 5 : entry.role ? 3 : 4);
-  const all = [...entries, ...hooks.activity].sort((a, b) => moment(a) - moment(b) || rank(a) - rank(b));
+function journal(
+  {
+    params,
+    journal: {
+      sessions: [session],
+      entries,
+    },
+    hooks,
+    limit,
+  },
+  showMore,
+) {
+  const rank = (entry) => WITHIN_A_SECOND.indexOf(entry.role ?? entry.event);
+  const all = [...entries, ...hooks.activity].sort((a, b) => moment(a.time) - moment(b.time) || rank(a) - rank(b));
   const wanted = all.findIndex((entry) => entry.slug && entry.slug === params.entry);
+  const isOneDay = session.started.slice(0, 10) === session.ended.slice(0, 10);
   const shown = all.slice(0, limit + Math.max(wanted, 0));
   return [
     back(),
@@ -122,8 +152,19 @@ function journal({ params, journal: { sessions: [session], entries }, hooks, lim
       "article",
       h("p.ref", session.ref),
       h("h1.clamped", session.request ?? "A session with no prompt"),
-      h("p.meta", time(session.started), " to ", time(session.ended), session.host && ` · ${session.host}`, ` · ${count(session.files.length, "file")} changed · `, editorLink(session.path, 1, "Open in editor")),
-      h("ol.feed", shown.map((entry, at) => (entry.role ? journalEntry(entry, at === wanted) : hookEntry(entry, false)))),
+      h(
+        "p.meta",
+        time(session.started),
+        " to ",
+        time(session.ended, isOneDay ? {} : undefined),
+        session.host && ` · ${session.host}`,
+        ` · ${count(session.files.length, "file")} changed · `,
+        editorLink(session.path, 1, "Open in editor"),
+      ),
+      h(
+        "ol.feed",
+        shown.map((entry, at) => (entry.role ? journalEntry(entry, at === wanted) : hookEntry(entry, false))),
+      ),
       moreButton(all.length - shown.length, showMore),
     ),
   ];

@@ -42,10 +42,14 @@ export const moreButton = (left, onclick) =>
 
 // Each option is a value, or a value and its label.
 export const options = (values) =>
-  values.map((each) => (Array.isArray(each) ? h("option", { value: each[0] }, each[1]) : h("option", { value: each }, each)));
+  values.map((each) =>
+    Array.isArray(each) ? h("option", { value: each[0] }, each[1]) : h("option", { value: each }, each),
+  );
+
+// The activity log writes its offset without the colon that JavaScript requires.
+export const moment = (iso) => new Date(iso.replace(/([+-]\d\d)(\d\d)$/, "$1:$2"));
 
 export function time(iso, parts = { month: "short", day: "numeric" }) {
-  const moment = new Date(iso.replace(/([+-]\d\d)(\d\d)$/, "$1:$2"));
-  const text = moment.toLocaleString("en", { ...parts, hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+  const text = moment(iso).toLocaleString("en", { ...parts, hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
   return h("time", { datetime: iso, title: iso }, text);
 }

@@ -3,7 +3,13 @@ import { h } from "./dom.js";
 import { options } from "./parts.js";
 
 const fileAddress = (scheme) => (path, line) => `${scheme}://file/${escaped(path)}:${line}`;
-const escaped = (path) => path.split(/[\\/]/).filter(Boolean).map(encodeURIComponent).join("/").replace(/^(\w)%3A/, "$1:");
+const escaped = (path) =>
+  path
+    .split(/[\\/]/)
+    .filter(Boolean)
+    .map(encodeURIComponent)
+    .join("/")
+    .replace(/^(\w)%3A/, "$1:");
 const EDITORS = {
   "VS Code": fileAddress("vscode"),
   Cursor: fileAddress("cursor"),

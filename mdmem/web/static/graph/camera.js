@@ -12,11 +12,8 @@ export class Camera {
 
   toScreen = (point) => [point.x * this.scale + this.x, point.y * this.scale + this.y];
 
-  fit(discs) {
-    if (!discs.length) return;
-    const span = (axis) => [Math.min(...discs.map((d) => d[axis] - d.radius)), Math.max(...discs.map((d) => d[axis] + d.radius))];
-    const [[left, right], [top, bottom]] = [span("x"), span("y")];
-    const room = [this.canvas.clientWidth - 32, this.canvas.clientHeight - 48];
+  fit({ left, top, right, bottom }) {
+    const room = [this.canvas.clientWidth - 32, this.canvas.clientHeight - 56];
     this.scale = Math.max(0.02, Math.min(room[0] / (right - left), room[1] / (bottom - top), 2.2));
     this.centre({ x: (left + right) / 2, y: (top + bottom) / 2 });
     this.isFitted = true;

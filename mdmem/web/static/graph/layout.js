@@ -8,7 +8,7 @@ const ROUNDS = 80;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 // Gives each node `x`, `y`, its `group` and its `links`, and each edge the nodes that it goes `from` and `to`.
-export function layOut({ nodes, edges }, aspect) {
+export function layOut({ nodes, edges, around }, aspect) {
   const byId = new Map(nodes.map((node) => [node.id, Object.assign(node, { x: 0, y: 0, links: [] })]));
   for (const edge of edges) {
     [edge.from, edge.to] = [byId.get(edge.source), byId.get(edge.target)];
@@ -29,15 +29,23 @@ export function layOut({ nodes, edges }, aspect) {
     attract(edges, 1 - round / ROUNDS);
     groups.forEach(spread);
   }
-  return { nodes, edges, groups, byId };
+  return { nodes, edges, groups, byId, around };
 }
 
 export const otherEnd = (edge, node) => (edge.from === node ? edge.to : edge.from);
 
+export function bounds(groups) {
+  const least = (axis) => Math.min(...groups.map((group) => group[axis] - group.radius));
+  const most = (axis) => Math.max(...groups.map((group) => group[axis] + group.radius));
+  return { left: least("x"), top: least("y"), right: most("x"), bottom: most("y") };
+}
+
 function grouped(nodes) {
   const tagged = [...Map.groupBy(nodes, (node) => node.cluster)].sort((a, b) => b[1].length - a[1].length);
   const named = tagged.filter(([tag, members]) => tag !== null && (members.length > 1 || tagged.length < 8));
-  const groups = named.slice(0, MOST_CLUSTERS).map(([tag, members], rank) => ({ name: `#${tag}`, tag, rank, nodes: members }));
+  const groups = named
+    .slice(0, MOST_CLUSTERS)
+    .map(([tag, members], rank) => ({ name: `#${tag}`, tag, rank, nodes: members }));
   const tags = new Set(groups.map((group) => group.tag));
   const rest = nodes.filter((node) => !tags.has(node.cluster));
   if (rest.length) groups.push({ name: rest.some((node) => node.cluster) ? "other" : "no tag", nodes: rest });
@@ -77,7 +85,8 @@ function attract(edges, heat) {
     const [dx, dy] = [to.x - from.x, to.y - from.y];
     const distance = Math.sqrt(dx * dx + dy * dy) || 1;
     const wanted = from.group === to.group ? Math.min((distance - SPACING) * 0.3, SPACING) : 3;
-    const step = (wanted * heat) / distance;
+    // In a large disc the pulls add up, and would crowd its middle.
+    const step = (wanted * heat * Math.min(1, 20 / from.group.nodes.length)) / distance;
     from.x += (dx * step) / from.links.length;
     from.y += (dy * step) / from.links.length;
     to.x -= (dx * step) / to.links.length;

@@ -1,39 +1,83 @@
 // Draws one frame of the graph, in screen pixels.
-import { otherEnd } from "./layout.js";
+import { bounds, otherEnd } from "./layout.js";
 import { COLOURINGS, LINES } from "./palette.js";
 
 const FONT = getComputedStyle(document.body).fontFamily;
 const MOST_LABELS = 70;
-const FEW_EDGES = 400;
+const FEW_NODES = 250;
+const FEW_EDGES = 200;
+const OVERVIEW_PIXELS = 1400;
 
 // Leaves each node's place on the screen in `px`, `py` and `size`.
 export function paint(pen, scene) {
   const { graph, camera, colours, focus, width, height } = scene;
-  pen.fillStyle = colours.page;
-  pen.fillRect(0, 0, width, height);
-  const growth = Math.min(Math.max(camera.scale, 0.3), 1.4);
-  for (const node of graph.nodes) {
-    [node.px, node.py] = camera.toScreen(node);
-    node.size = growth * ((node.kind === "memory" ? 5.5 : 3.5) + Math.min(Math.sqrt(node.links.length), 5) * 0.8);
-  }
   const isSeen = (node) => node.px > -20 && node.py > -20 && node.px < width + 20 && node.py < height + 20;
+  place(scene);
   const nodes = graph.nodes.filter(isSeen);
-  const edges = graph.edges.filter((edge) => isSeen(edge.from) || isSeen(edge.to));
+  const dims = focus && focus.id !== graph.around; // All of a neighbourhood bears on its centre.
   const near = focus ? [focus, ...focus.links.map((edge) => otherEnd(edge, focus))] : [];
 
-  discs(pen, scene);
-  const isBusy = edges.length > FEW_EDGES;
-  lines(pen, scene, edges, (focus ? 0.25 : 1) * (isBusy ? 0.22 : 0.75), isBusy);
-  shapes(pen, scene, nodes, focus ? 0.3 : 1);
+  pen.fillStyle = colours.page;
+  pen.fillRect(0, 0, width, height);
+  if (nodes.length > FEW_NODES && (scene.isMoving || dims)) {
+    const { picture, left, top, scale } = scene.overview;
+    const [x, y] = camera.toScreen({ x: left, y: top });
+    pen.drawImage(picture, x, y, (picture.width * camera.scale) / scale, (picture.height * camera.scale) / scale);
+  } else {
+    everything(
+      pen,
+      scene,
+      nodes,
+      graph.edges.filter((edge) => isSeen(edge.from) || isSeen(edge.to)),
+    );
+  }
+  if (dims) {
+    [pen.fillStyle, pen.globalAlpha] = [colours.page, 0.7];
+    pen.fillRect(0, 0, width, height);
+    pen.globalAlpha = 1;
+  }
   if (focus) {
     lines(pen, scene, focus.links, 1, focus.links.length > FEW_EDGES);
-    shapes(pen, scene, near, 1);
+    shapes(pen, scene, near);
     pen.strokeStyle = colours.text;
     pen.lineWidth = 1.5;
     circle(pen, focus.px, focus.py, focus.size + 4);
     pen.stroke();
   }
-  labels(pen, scene, focus ? near.filter(isSeen) : camera.scale > 0.55 ? nodes : [], focus ? near : nodes);
+  const named = !dims && camera.scale > 0.55 && nodes.length <= FEW_NODES ? nodes : near.filter(isSeen);
+  labels(pen, scene, named, dims ? near : nodes);
+}
+
+// A picture of the whole graph. Without a graphics card thousands of shapes take too long for a frame, so this
+// stands in for them while the view moves, or while they are only the background.
+export function overview(scene) {
+  if (scene.graph.nodes.length <= FEW_NODES) return null;
+  const { left, top, right, bottom } = bounds(scene.graph.groups);
+  const scale = OVERVIEW_PIXELS / Math.max(right - left, bottom - top);
+  const picture = new OffscreenCanvas((right - left) * scale, (bottom - top) * scale);
+  const pen = picture.getContext("2d", { alpha: false });
+  const toScreen = ({ x, y }) => [(x - left) * scale, (y - top) * scale];
+  const whole = { ...scene, ratio: 1, camera: { scale, toScreen } };
+  pen.fillStyle = scene.colours.page;
+  pen.fillRect(0, 0, picture.width, picture.height);
+  place(whole);
+  everything(pen, whole, scene.graph.nodes, scene.graph.edges);
+  return { picture: picture.transferToImageBitmap(), left, top, scale };
+}
+
+function place({ graph, camera }) {
+  const growth = Math.min(Math.max(camera.scale, 0.3), 1.4);
+  for (const node of graph.nodes) {
+    [node.px, node.py] = camera.toScreen(node);
+    node.size = growth * ((node.kind === "memory" ? 5.5 : 3.5) + Math.min(Math.sqrt(node.links.length), 5) * 0.8);
+  }
+}
+
+function everything(pen, scene, nodes, edges) {
+  const isBusy = edges.length > FEW_EDGES;
+  discs(pen, scene);
+  lines(pen, scene, edges, isBusy ? 0.22 : 0.75, isBusy);
+  shapes(pen, scene, nodes);
 }
 
 function circle(pen, x, y, radius) {
@@ -77,8 +121,7 @@ function arrowhead(pen, from, to) {
   pen.fill();
 }
 
-function shapes(pen, { colours, colouring }, nodes, opacity) {
-  pen.globalAlpha = opacity;
+function shapes(pen, { colours, colouring }, nodes) {
   const colourOf = (node) => (node.kind === "memory" ? COLOURINGS[colouring](node)[1] : "quiet");
   for (const [colour, members] of Map.groupBy(nodes, colourOf)) {
     pen.fillStyle = colours[colour];
@@ -92,7 +135,6 @@ function shapes(pen, { colours, colouring }, nodes, opacity) {
       pen.fill();
     }
   }
-  pen.globalAlpha = 1;
 }
 
 function diamond(pen, x, y, reach) {
@@ -104,34 +146,43 @@ function diamond(pen, x, y, reach) {
 }
 
 // The best-linked nodes are named first, each on whichever side covers no other name or node.
-function labels(pen, { graph, camera, colours, focus, width, height }, candidates, obstacles) {
-  const taken = candidates.length ? obstacles.map(({ px, py, size }) => [px - size, py - size, 2 * size, 2 * size]) : [];
+function labels(pen, { graph, camera, colours, focus, width, height, isMoving }, candidates, obstacles) {
+  const taken = candidates.length
+    ? obstacles.map(({ px, py, size }) => [px - size, py - size, 2 * size, 2 * size])
+    : [];
   const isFree = ([x, y, w, h]) =>
-    x > 0 && y > 0 && x + w < width && y + h < height && !taken.some((t) => x < t[0] + t[2] && t[0] < x + w && y < t[1] + t[3] && t[1] < y + h);
+    x > 0 &&
+    y > 0 &&
+    x + w < width &&
+    y + h < height &&
+    !taken.some((t) => x < t[0] + t[2] && t[0] < x + w && y < t[1] + t[3] && t[1] < y + h);
   const write = (text, box) => {
     taken.push(box);
-    const colour = pen.fillStyle;
-    [pen.fillStyle, pen.globalAlpha] = [colours.surface, 0.8];
-    pen.fillRect(box[0] - 2, box[1], box[2] + 4, box[3]);
-    [pen.fillStyle, pen.globalAlpha] = [colour, 1];
+    if (!isMoving) pen.strokeText(text, box[0], box[1] + 11);
     pen.fillText(text, box[0], box[1] + 11);
   };
+  [pen.strokeStyle, pen.lineWidth, pen.lineJoin] = [colours.surface, 3, "round"];
   pen.font = `600 12px ${FONT}`;
   pen.fillStyle = colours.text;
   for (const group of graph.groups) {
     const [x, y] = camera.toScreen(group);
     const length = pen.measureText(group.name).width;
-    const box = [x - length / 2, y - group.radius * camera.scale - 8, length, 15];
+    const box = [x - length / 2, y - group.radius * camera.scale - 16, length, 15];
     if (candidates.length || isFree(box)) write(group.name, box);
   }
   pen.font = `11px ${FONT}`;
   const priority = (node) => (node === focus ? Infinity : node.links.length + (node.freshness === "broken" ? 10 : 0));
   for (const node of candidates.toSorted((a, b) => priority(b) - priority(a)).slice(0, MOST_LABELS)) {
     const { px, py, size } = node;
-    const text = shortened(node, node === focus ? 70 : focus || camera.scale > 1.8 ? 40 : 22);
+    const text = shortened(node, node === focus ? 70 : candidates.length < 16 || camera.scale > 1.8 ? 40 : 22);
     const length = pen.measureText(text).width;
     const gap = size + (node === focus ? 8 : 4);
-    const places = [[px - length / 2, py + gap - 2], [px + gap, py - 7], [px - gap - length, py - 7], [px - length / 2, py - gap - 12]];
+    const places = [
+      [px - length / 2, py + gap - 2],
+      [px + gap, py - 7],
+      [px - gap - length, py - 7],
+      [px - length / 2, py - gap - 12],
+    ];
     const boxes = places.map((place) => [...place, length, 14]);
     const box = boxes.find(isFree) ?? (node === focus && boxes[0]);
     pen.fillStyle = node.kind === "memory" ? colours.text : colours.quiet;

@@ -52,6 +52,9 @@ export function legend({ nodes, edges }, colouring) {
       colours.map(([name, colour]) => key("memory", name, colour)),
       ["entity", "file"].map((kind) => kinds.has(kind) && key(kind, kind, "quiet")),
     ),
-    h("ul", Object.entries(LINES).map(([kind, line]) => kinds.has(kind) && !line.isPlain && key("edge", kind, line.colour))),
+    h(
+      "ul",
+      Object.entries(LINES).map(([kind, line]) => kinds.has(kind) && !line.isPlain && key("edge", kind, line.colour)),
+    ),
   ];
 }

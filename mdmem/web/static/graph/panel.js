@@ -15,7 +15,7 @@ export function nodeList(nodes, words, elsewhere, choose) {
   const matches = nodes.filter((node) => `${node.title} ${node.id}`.toLowerCase().includes(words.trim().toLowerCase()));
   const far = ({ id, title }) => h("a.row", { href: href("graph", { around: id }) }, h("strong", title));
   return [
-    h("h2.label", words ? `${number(matches.length)} in view` : "Most linked"),
+    nodes.length > 0 && h("h2.label", words ? `${number(matches.length)} in view` : "Most linked"),
     matches.slice(0, MOST_ROWS).map((node) => row(node, `${node.kind} · ${count(node.links.length, "link")}`, choose)),
     elsewhere.length > 0 && [h("h2.label", "Elsewhere"), elsewhere.map(far)],
   ];
@@ -26,9 +26,19 @@ export function nodeDetails(node, choose) {
   return [
     h(
       "div.chosen",
-      h("p.line", h("span.ref", node.kind === "memory" ? node.id : node.kind), h("button.plain", { onclick: () => choose(null) }, "Close")),
+      h(
+        "p.line",
+        h("span.ref", node.kind === "memory" ? node.id : node.kind),
+        h("button.plain", { onclick: () => choose(null) }, "Close"),
+      ),
       h("h2", node.title),
-      node.freshness && h("p.chips", badge(node.freshness), h("span.badge", node.type), node.state === "superseded" && h("span.badge", node.state)),
+      node.freshness &&
+        h(
+          "p.chips",
+          badge(node.freshness),
+          h("span.badge", node.type),
+          node.state === "superseded" && h("span.badge", node.state),
+        ),
       h(
         "p.actions",
         h("a.button", { href: nodeHref(node) }, node.kind === "memory" ? "Open memory" : "List memories"),
@@ -42,5 +52,10 @@ export function nodeDetails(node, choose) {
 
 function row(node, note, choose) {
   const doubt = node.freshness && node.freshness !== "fresh" && badge(node.freshness);
-  return h("button.row", { onclick: () => choose(node), "data-key": node.id }, h("span.line", h("strong", node.title), doubt), h("span.meta", note));
+  return h(
+    "button.row",
+    { onclick: () => choose(node), "data-key": node.id },
+    h("span.line", h("strong", node.title), doubt),
+    h("span.meta", note),
+  );
 }

@@ -11,9 +11,22 @@ import { createStage } from "./stage.js";
 export function graphView() {
   const stage = createStage({ onChoose: choose, onOpen: (node) => node && (location.hash = nodeHref(node)) });
   const field = h("input", { type: "search", placeholder: "Find a node", "aria-label": "Find a node" });
-  const colour = setting("colour", "Colour", Object.keys(COLOURINGS).map((name) => [name, `Colour by ${name}`]));
-  const depth = setting("depth", "Depth", ["1", "2", "3", "4"].map((steps) => [steps, `Within ${count(+steps, "link")}`]));
-  const [panel, summary, key, notice] = [h("div.scroll"), h("p.summary", { role: "status" }), h("div.legend"), h("div.cover")];
+  const colour = setting(
+    "colour",
+    "Colour",
+    Object.keys(COLOURINGS).map((name) => [name, `Colour by ${name}`]),
+  );
+  const depth = setting(
+    "depth",
+    "Depth",
+    ["1", "2", "3", "4"].map((steps) => [steps, `Within ${count(+steps, "link")}`]),
+  );
+  const [panel, summary, key, notice] = [
+    h("div.scroll"),
+    h("p.summary", { role: "status" }),
+    h("div.legend"),
+    h("div.cover"),
+  ];
   const button = (label, name, onclick) => h("button", { "aria-label": name, onclick }, label);
   const zoom = h(
     "span.joined",
@@ -74,7 +87,9 @@ export function graphView() {
     fill(notice, !answer.total && empty("Nothing to draw yet", advice));
   }
 
-  const load = loader(render, (error) => fill(notice, failure(error), h("a", { href: "#graph" }, "Show the whole graph")));
+  const load = loader(render, (error) =>
+    fill(notice, failure(error), h("a", { href: "#graph" }, "Show the whole graph")),
+  );
   field.addEventListener("input", () => choose(null));
   field.addEventListener("keydown", (event) => event.key === "Enter" && panel.querySelector(".row")?.click());
   element.addEventListener("keydown", (event) => event.key === "Escape" && choose(null));
@@ -93,11 +108,17 @@ export function graphView() {
 const search = (query) => get("api/search", { query, complete: true });
 
 function setting(name, label, values) {
-  return h("select", { "aria-label": label, onchange: (event) => amend("graph", { [name]: event.target.value }) }, options(values));
+  return h(
+    "select",
+    { "aria-label": label, onchange: (event) => amend("graph", { [name]: event.target.value }) },
+    options(values),
+  );
 }
 
 function described({ nodes, edges, total }, centre) {
   if (!centre) return `${count(nodes.length, "node")}, ${count(edges.length, "edge")}`;
-  const rest = current().params.around ? h("a", { href: "#graph" }, "Leave") : "The whole is too large to draw; find a node to go elsewhere.";
+  const rest = current().params.around
+    ? h("a", { href: "#graph" }, "Leave")
+    : "The whole is too large to draw; find a node to go elsewhere.";
   return [`${number(nodes.length)} of ${count(total, "node")}, around `, h("strong", centre.title), ". ", rest];
 }

@@ -36,6 +36,7 @@ function inWords({ kind, reference, now }) {
 }
 
 function code({ lines, line, first_line }) {
-  const row = (text, at) => h(first_line + at === line ? "mark" : "span", { "data-line": first_line + at }, `${text}\n`);
+  const row = (text, at) =>
+    h(first_line + at === line ? "mark" : "span", { "data-line": first_line + at }, `${text}\n`);
   return h("pre.code", { tabindex: 0 }, lines.map(row));
 }

@@ -7,7 +7,7 @@ import { evidence } from "./evidence.js";
 
 const AUTHORS = { user: "A person", agent: "An agent", system: "mdmem" };
 
-export function reading({ memory, document, excerpts, versions, commits_behind, anchors }) {
+export function reading({ memory, text, excerpts, versions, commits_behind, anchors }) {
   return h(
     "article",
     h("p.ref", refOf(memory)),
@@ -17,10 +17,10 @@ export function reading({ memory, document, excerpts, versions, commits_behind, 
       badge(memory.freshness),
       !["active", "expired"].includes(memory.state) && h("span.badge", memory.state),
       h("span.badge", memory.type),
-      memory.tags.map((tag) => h("a.tag", { href: href("memories", { tags: tag, memory: refOf(memory) }) }, `#${tag}`)),
+      memory.tags.map((tag) => h("a.tag", { href: href("memories", { tags: tag }) }, `#${tag}`)),
     ),
     memory.superseded_by && h("p.notice", "This was superseded by ", refLink(memory.superseded_by), "."),
-    h("div.prose", document.map(rendered)),
+    h("div.prose", text.map(rendered)),
     h(
       "p.actions",
       h("span.joined", editorLink(memory.path, 1, "Open in editor"), editorChoice()),
@@ -35,7 +35,11 @@ export function reading({ memory, document, excerpts, versions, commits_behind, 
 export function welcome() {
   const keys = { "/": "Search", "↑ ↓": "Move through the list", Enter: "Open", "1 – 4": "Change view" };
   const rows = Object.entries(keys).map(([key, does]) => [h("dt", h("kbd", key)), h("dd", does)]);
-  return empty("Choose a memory", "Its text, links and history show here, with any evidence against it.", h("dl.keys", rows));
+  return empty(
+    "Choose a memory",
+    "Its text, links and history show here, with any evidence against it.",
+    h("dl.keys", rows),
+  );
 }
 
 function rendered(node) {
@@ -50,7 +54,7 @@ function links(memory) {
   const row = (end) => (link) => [
     h("dt", RELATIONS[link.kind][end]),
     h(
-      "dd",
+      "dd.chips",
       link.state === "missing" ? link.ref : refLink(link.ref, link.title),
       link.state !== "active" && h("span.badge", { "data-tone": link.state === "missing" && "broken" }, link.state),
       !link.effective && h("span.badge", { title: "It cannot weaken a global or locked memory" }, "no effect"),
@@ -78,9 +82,16 @@ function provenance(memory, behind, anchors) {
   ];
   return section(
     "Provenance",
-    h("dl.facts", facts.map(([name, value]) => value && [h("dt", name), h("dd", value)])),
+    h(
+      "dl.facts",
+      facts.map(([name, value]) => value && [h("dt", name), h("dd", value)]),
+    ),
     anchors.length > 0 &&
-      h("details", h("summary", `${count(anchors.length, "claim")} checked against the code`), h("pre", anchors.join("\n"))),
+      h(
+        "details",
+        h("summary", `${count(anchors.length, "claim")} checked against the code`),
+        h("pre", anchors.join("\n")),
+      ),
   );
 }
 
@@ -89,17 +100,30 @@ function field(name, value) {
   if (name === "evidence" && /^journal\/[\w-]+$/.test(value)) {
     return h("a", { href: href("activity", { session: value }) }, value);
   }
-  return [value].flat().map((each) => (typeof each === "string" ? each : JSON.stringify(each))).join(", ");
+  return [value]
+    .flat()
+    .map((each) => (typeof each === "string" ? each : JSON.stringify(each)))
+    .join(", ");
 }
 
 function history(memory, versions) {
-  const commit = (each) => h("li", each.subject, h("span.meta", `${each.date} · ${each.author} · ${each.hash.slice(0, 8)}`));
+  const commit = (each) =>
+    h("li", each.subject, h("span.meta", `${each.date} · ${each.author} · ${each.hash.slice(0, 8)}`));
   const version = (each) => [
     versions.length > 1 &&
       h(
         "li.version",
         refOf(each) === refOf(memory) ? h("strong", each.title) : refLink(refOf(each), each.title),
-        h("span.meta", [each.state, each.valid_from && `from ${each.valid_from}`, each.valid_until && `to ${each.valid_until}`].filter(Boolean).join(" ")),
+        h(
+          "span.meta",
+          [
+            each.state,
+            each.valid_from && `· held from ${each.valid_from}`,
+            each.valid_until && `until ${each.valid_until}`,
+          ]
+            .filter(Boolean)
+            .join(" "),
+        ),
       ),
     each.commits.map(commit),
   ];

@@ -1,9 +1,9 @@
 // The list of memories that a search gives.
 import { h } from "../dom.js";
-import { badge, count, empty, moreButton, refOf, time, withCode } from "../parts.js";
+import { badge, count, empty, moreButton, number, refOf, time, withCode } from "../parts.js";
 import { href } from "../route.js";
 
-export function results(found, project, search, showMore) {
+export function results({ found, project, search, broken }, showMore) {
   const link = (changes, label) => h("a", { href: href("memories", { ...search, ...changes }) }, label);
   const row = (memory, note) => memoryRow(memory, href("memories", { ...search, memory: refOf(memory) }), note);
   const isNarrowed = Object.keys(search).length > 0;
@@ -19,6 +19,7 @@ export function results(found, project, search, showMore) {
       h(
         "p.tally",
         h("span", { role: "status" }, count(found.total, "memory", "memories")),
+        broken > 0 && link({ freshness: "broken" }, `${number(broken)} broken`),
         hidesPast && link({ status: "all" }, "Include past ones"),
         isNarrowed && h("a", { href: "#memories" }, "Clear"),
       ),
@@ -43,7 +44,7 @@ function memoryRow(memory, address, note) {
   );
 }
 
-const plain = (snippet) => snippet.replace(/`+|\*\*|\[\[|\]\]/g, "");
+const plain = (snippet) => snippet.replace(/`+|\*\*|\[\[|\]\]|(?<![^\s…])#{1,6} |(?<=^|…)> /g, "");
 const standing = ({ type, state }) => [type !== "context" && type, !["active", "expired"].includes(state) && state];
 
 function episodeRow(entry) {

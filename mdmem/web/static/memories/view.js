@@ -1,7 +1,7 @@
 // Search and filters, the list that they give, and the open memory beside it.
 import { get, loader } from "../api.js";
 import { arrowKeys, fill, h } from "../dom.js";
-import { LEVELS, TYPES, failure, options } from "../parts.js";
+import { LEVELS, TYPES, failure, options, refOf } from "../parts.js";
 import { amend, current, href, memoryHref } from "../route.js";
 import { reading, welcome } from "./reading.js";
 import { results } from "./results.js";
@@ -36,16 +36,16 @@ export function memoriesView() {
   });
 
   const loadList = loader(
-    ({ found, project, search }) => {
-      fill(list, results(found, project, search, showMore));
-      offerTags([...new Set([...project.tags, search.tags ?? []].flat())]);
+    (answer) => {
+      fill(list, results(answer, showMore));
+      offerTags([...new Set([...answer.project.tags, answer.search.tags ?? []].flat())]);
       markOpen();
     },
     (error) => fill(list, failure(error)),
   );
   const loadPane = loader(
     (answer) => {
-      const ref = answer && `${answer.memory.scope}/${answer.memory.slug}`;
+      const ref = answer && refOf(answer.memory);
       fill(pane, answer ? [back(), reading(answer)] : welcome());
       if (ref !== opened) pane.scrollTop = 0;
       if (ref && ref !== opened && (!list.offsetParent || document.activeElement === document.body)) pane.focus();
@@ -80,14 +80,17 @@ export function memoriesView() {
     element.classList.toggle("open", Boolean(memory));
     markOpen();
     loadList(async () => {
-      const found = get("api/search", { ...search, limit, complete: true });
-      const answers = await Promise.all([found, get("page/project")]);
-      return { found: answers[0], project: answers[1], search };
+      const [found, project, broken] = await Promise.all([
+        get("api/search", { ...search, limit, complete: true }),
+        get("page/project"),
+        // Broken memories rank last, so the unfiltered list points to them.
+        !Object.keys(search).length && get("api/memories", { freshness: "broken", limit: 1 }),
+      ]);
+      return { found, project, search, broken: broken.total };
     });
+    const isTyping = isNewSearch && memory === opened && document.activeElement === field;
     if (!memory) loadPane(async () => null);
-    else if (!isNewSearch || memory !== opened || document.activeElement !== field) {
-      loadPane(() => get(`page/memories/${encodeURIComponent(memory)}`));
-    }
+    else if (!isTyping) loadPane(() => get(`page/memories/${encodeURIComponent(memory)}`));
   }
 
   return { element, show, follows: ["memories", "freshness", "journal"] };
