@@ -1,0 +1,53 @@
+"""Moments too short for the harness to hit every time."""
+
+import sys
+
+import pytest
+
+from mdmem import Memories
+from mdmem.store import atomic
+from tests.support import slugs, write
+
+pytestmark = pytest.mark.faults
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can exchange two files")
+@pytest.mark.parametrize("before", [b"old", None])
+@pytest.mark.parametrize("by_renaming", [False, True])
+def test_edit_between_the_comparison_and_the_rename_survives(home, before, by_renaming):
+    path, edits = home / "store/note.md", [b"typed"]
+    if before:
+        write(path, before)
+
+    def is_expected(found):
+        answer = (found.read_bytes() if found.exists() else None) == before
+        if edits:
+            write(home / "saved" if by_renaming else path, edits.pop()).replace(path)
+        return answer
+
+    with atomic.staged(path, b"ours") as temporary:
+        assert not atomic.replace_if(path, temporary, is_expected)
+    assert [each.read_bytes() for each in path.parent.iterdir()] == [b"typed"]
+
+
+def test_edited_file_is_not_removed(home):
+    path = write(home / "store/note.md", b"typed")
+    assert not atomic.remove_if(path, lambda found: found.read_bytes() == b"old")
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_temporary_file_of_a_living_writer_is_spared(repo, memories):
+    young = write(repo.store / ".mdmem-0123456789abcdef.tmp", "half a mem")
+    memories.store("Pools", "Deploys use the blue pool.")
+    assert young.exists()
+
+
+def test_word_garbled_in_the_index_is_still_found(repo, memories, home):
+    memories.store("Pools", "Deploys use the zqxwvk pool.")
+    memories.store("Queues", "Jobs wait in a queue.")
+    memories.search("pool")
+    [segment] = home.rglob("*.seg")
+    data = segment.read_bytes()
+    assert b"zqxwvk" in data
+    segment.write_bytes(data.replace(b"zqxwvk", b"aaaaaa"))
+    assert slugs(Memories(repo.root).search("zqxwvk")) == ["pools"]
