@@ -381,7 +381,7 @@ def test_used_slug_is_left_alone(repo, memories):
 
 def test_secrets_and_forgotten_text_reach_neither_model_nor_proposal(repo, model):
     record(repo, f"Remember that the bot uses {TOKEN} to push.", "Remember that Zanzibar is the client.", ROUNDING)
-    forgotten.keep("zanzibar")
+    forgotten.keep(repo.root, "zanzibar")
     model.replies({"": answer(claim(content=f"Invoices round per line for tax, {TOKEN}", tags=[TOKEN, "Zanzibar"]))})
 
     found = proposed()

@@ -30,7 +30,10 @@ def test_text_is_shown_then_removed_from_everywhere(home, repo, memories):
     assert "git history" in shown["notes"][0]
     assert memories.get("mine").content == "PROJECT FALCON pays."
 
-    assert "Removed from 5 memories" in cli("forget", "project falcon", "--apply").stdout
+    assert (
+        "Found in 5 memories, 1 journal entry and 1 other copy, and removed."
+        in cli("forget", "project falcon", "--apply").stdout
+    )
     agent.send("after_tool", tool="Bash", input={"command": "mdmem forget 'project falcon' --apply"})
     assert memories.search("falcon").total == memories.search("falcon", scope="journal").total == 0
     assert holders(home, repo.root) == []
@@ -58,7 +61,7 @@ def test_what_cannot_be_changed_is_reported(repo, memories):
     assert "Still in project/fixed" in cli("forget", "falcon", "--apply", code=1).stdout
     memories.store("Titled", "A title.")
     assert "part of the header" in memories.forget("title", apply=True).remaining[0]
-    assert memories.get("forgottend").content == "A (forgotten)."
+    assert memories.get("forgotten-d").content == "A (forgotten)."
     with pytest.raises(InvalidInput):
         memories.forget(" a ")
 
@@ -76,3 +79,16 @@ def test_prune_spares_recent_unconsolidated_and_cited_journals(repo, memories):
     assert spent.path.exists()
     assert memories.prune(apply=True).journals == [spent.path]
     assert sorted(each.session for each in memories.timeline().sessions) == ["cited", "recent", "unread"]
+
+
+def test_text_stays_forgotten_however_it_is_wrapped_but_only_here(repo, memories, tmp_path):
+    memories.store("Bird", "About Blue\nHeron, in blue_heron.py."), memories.store("Dotnet core", "Text.")
+    repo.commit()
+    assert memories.forget(".NET").memories == []
+    assert "git history" in memories.forget("Blue Heron", apply=True).notes[0]
+    Agent(repo.root).send("answer", text="I removed blue\n  heron.")
+    assert memories.get("bird").content == "About (forgotten), in (forgotten).py."
+    assert memories.timeline("s1").entries[0].content == "I removed (forgotten)."
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    Agent(elsewhere).send("answer", text="A blue heron.")
+    assert Memories(elsewhere).timeline("s1").entries[0].content == "A blue heron."

@@ -195,3 +195,19 @@ def test_brief_gives_current_facts_then_sessions_oldest_first(repo, memories):
     order = ["## Current facts", "is Kafka", "## Session of 2024-01-01", "I like", "## Session of 2024-06-01"]
     assert [text.index(each) for each in order] == sorted(text.index(each) for each in order)
     assert "project/old-queue" not in text
+
+
+def test_speaking_of_a_hosts_tag_loses_nothing(repo, memories):
+    Agent(repo.root).prompt(said := "Why does the <system-reminder> tag show up? Fix it.")
+    assert recorded(memories) == [("user", said)]
+
+
+@pytest.mark.parametrize("command", ["mysql -u root -p{} shop", "sshpass -p {} ssh a", "redis-cli -h a -a '{}' ping"])
+def test_password_after_a_short_flag_is_masked(repo, memories, command):
+    ran(Agent(repo.root), f"{command.format('Hunter2secret9')} && docker run -p 8080:80 a && mysql -p shop2024")
+    assert recorded(memories)[0][1] == f"{command.format('[masked]')} && docker run -p 8080:80 a && mysql -p shop2024"
+
+
+def test_mere_greeting_does_not_hide_the_session_before_it(repo, worked):
+    Agent(repo.root, "s2").prompt("hi")
+    assert "UUID keys" in Agent(repo.root, "s3").start()

@@ -400,6 +400,7 @@ def test_pruned_journal_stays_away_but_its_session_may_go_on(repo, claude):
     assert imported()["added"] == 0
     assert not files.journals(repo.root)
 
+    claude.time = datetime.now(UTC).timestamp()
     claude.prompt("New.")
     imported()
     claude.path.write_text("\n" + claude.path.read_text())

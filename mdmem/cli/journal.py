@@ -78,5 +78,5 @@ def _forgetting(result: Forgetting) -> str:
     places += f" and {count(result.copies, 'other copy')}"
     done = f"Found in {places}. Nothing was changed: run it with --apply."
     if result.applied:
-        done = f"Removed from {places}{', but for those below' if result.remaining else ''}. Caches were cleared."
+        done = f"Found in {places}, and removed{' from all but those below' if result.remaining else ''}."
     return "\n".join([*lines, done, *(f"Still in {one_line(each, 600)}" for each in result.remaining), *result.notes])

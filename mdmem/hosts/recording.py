@@ -37,10 +37,13 @@ def end(event: Event, known: Cues) -> None:
 
 
 def _append(event: Event, new: list[Entry]) -> None:
-    from mdmem.journal import files
+    from mdmem.journal import files, forgotten
 
     session = files.LOG if event.session == UNNAMED else event.session
     try:
+        if new and new[0].role != "user":  # An agent is apt to repeat what it was told to forget.
+            scrub = forgotten.scrubber(event.root)
+            new = [entry._replace(text=scrub(entry.text)) for entry in new]
         files.append(event.root, session, [entry._replace(host=event.host) for entry in new])
     except OSError as error:
         pulse.failed(error)

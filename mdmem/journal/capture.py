@@ -1,8 +1,6 @@
 """From what a host reports to entries that are safe to keep: none of our own text, no secrets, and bounded."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
 from mdmem.journal.entries import Entry
 from mdmem.rules import calls
@@ -17,17 +15,11 @@ def message(time: str, role: str, text: str) -> list[Entry]:
     return [Entry(time, role, kept)] if (kept := _kept(text, _MESSAGE_CHARS)) else []
 
 
-def tool_call(
-    time: str, root: str | None, cwd: str, tool: str, arguments: Mapping[str, Any], exit_code: int | None, output: str
-) -> list[Entry]:
-    return action(time, root, calls.read(tool, arguments, cwd), exit_code, output)
-
-
 def action(time: str, root: str | None, call: Call, exit_code: int | None, output: str) -> list[Entry]:
     """A command with its outcome, and the files that were edited. An `exit_code` of None is not known."""
     found = []
     # Recording `mdmem forget TEXT` would bring that text straight back.
-    if call.line and not ("forget" in call.line and "mdmem" in call.line):
+    if call.line and not ("forget" in call.line and re.search(r"mdmem\b[^\n;&|]* forget ", call.line)):
         line = "\n".join(filter(str.strip, _kept(call.line, _COMMAND_CHARS).split("\n")))
         lines = filter(str.strip, _kept(output[:20_000], 20_000).splitlines()) if exit_code else iter(())
         failure = "\n".join(line for _, line in zip(range(_FAILURE_LINES), lines, strict=False))[:_FAILURE_CHARS]
@@ -40,7 +32,9 @@ def action(time: str, root: str | None, call: Call, exit_code: int | None, outpu
 
 def without_injected(text: str) -> str:
     for tag in (tag for tag in _INJECTED if tag in text):
-        text = re.sub(rf"(?s)(?<!`)(?:<|&lt;){tag}(?:>|&gt;).*?(?:(?:<|&lt;)/{tag}(?:>|&gt;)|\Z)", "", text)
+        opening, closing = (f"(?:<|&lt;){slash}{tag}(?:>|&gt;)" for slash in ("", "/"))
+        # One that is never closed is ours, cut short, only if it has a line to itself. Else someone is speaking of it.
+        text = re.sub(rf"(?sm)(?<!`){opening}(?:(?!{opening}).)*?{closing}|^{opening}$.*", "", text)
     return text
 
 

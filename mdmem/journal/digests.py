@@ -32,3 +32,8 @@ def of(entries: Sequence[Entry]) -> Digest:
         sorted(failed, key=lambda entry: entry.time),
         entries[-1],
     )
+
+
+def is_telling(entries: Sequence[Entry]) -> bool:
+    """A session that got no further than a greeting should not hide the one before it."""
+    return any(each.role in ("command", "edit") or len(each.text.split()) >= _SHORTEST_REQUEST for each in entries)

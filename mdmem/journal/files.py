@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from mdmem.journal.entries import MESSAGES, Entry
 LOG = "log"  # Stands for the session of entries that scripts add without one. It has a file for each day.
 # Past these sizes a session's actions, and then its messages, are no longer recorded.
 _FULL_FOR_ACTIONS, _FULL = 4 * 1024 * 1024, 16 * 1024 * 1024
+_LONG_WRITE = 32 * 1024
 _FULL_NOTE = "This journal is nearly full: from here on it has no commands or edits, and at 16 MiB it ends."
 
 
@@ -77,12 +79,19 @@ def append(root: object, session: str, new: Iterable[Entry], *, bounded: bool = 
                 data += entries.written(Entry(entry.time, "note", _FULL_NOTE)).encode()
         _append_whole(path, bytes(data), size)
         if new[-1].time[:16] != entries.timestamp()[:16]:  # A past session is as old as its entries, not its file.
-            set_active(path, max(active, *map(seconds_of, new)))
+            set_active(path, min(time.time(), max(active, *map(seconds_of, new))))
     return kept
 
 
 def _append_whole(path: str, data: bytes, size: int) -> None:
-    """A full disk must not leave half an entry."""
+    """A full disk must not leave half an entry. Nor must a kill, which can cut a long write short."""
+    if len(data) > _LONG_WRITE:
+        from pathlib import Path
+
+        from mdmem.store import atomic
+
+        atomic.write(Path(path), Path(path).read_bytes() if size else b"", data, private=True, durable=bool(size))
+        return
     try:
         places.append(path, data)
     except OSError as error:

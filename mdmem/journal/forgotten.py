@@ -1,6 +1,5 @@
-"""Text that the user has had forgotten, kept only as a salted digest, so that an import can leave it out."""
+"""Text that the user has had forgotten in a repository, kept only as a salted digest, so that it can be left out."""
 
-import hashlib
 import json
 import os
 import re
@@ -10,30 +9,37 @@ from contextlib import suppress
 from mdmem import places
 
 MARK = "(forgotten)"  # Reads the same in Markdown and in every style of YAML value.
+GAP = r"[\s_-]+"  # Between words, however they are wrapped or joined into a name.
 
 
-def keep(text: str) -> None:
-    """Its length and first character are kept too, which spares hashing at every position of an import."""
-    salt = os.urandom(8).hex()
-    line = {"length": len(text), "first": text[0], "salt": salt, "digest": _digest(salt, text)}
-    places.append(_file(), f"\n{json.dumps(line)}".encode())
+def words(text: str) -> list[str]:
+    return [word for word in re.split(GAP, text) if word]
 
 
-def scrubber() -> Callable[[str], str]:
+def keep(root: object, text: str) -> None:
+    """Its first character and its words' lengths are kept too, which spares hashing at every position of an import."""
+    salt, parts = os.urandom(8).hex(), words(text)
+    line = {"first": parts[0][0], "lengths": list(map(len, parts)), "salt": salt, "digest": _digest(salt, parts)}
+    places.append(file(root), f"\n{json.dumps(line)}".encode())
+
+
+def scrubber(root: object) -> Callable[[str], str]:
     """A function that replaces everything forgotten so far."""
     known = []
-    with suppress(FileNotFoundError), open(_file(), "rb") as lines:
+    with suppress(FileNotFoundError, NotADirectoryError), open(file(root), "rb") as lines:
         for line in lines:
-            with suppress(ValueError):
-                known.append(json.loads(line))
+            with suppress(ValueError, KeyError, TypeError):
+                each = json.loads(line)
+                shape = GAP.join(rf"[^\s_-]{{{length:d}}}" for length in each["lengths"])
+                known.append((f"(?i)(?={re.escape(each['first'])})(?=({shape}))", each["salt"], each["digest"]))
 
     def scrub(text: str) -> str:
-        for each in known:
+        for pattern, salt, digest in known:
             pieces, done = [], 0
-            for at in (match.start() for match in re.finditer(re.escape(each["first"]), text, re.IGNORECASE)):
-                if at >= done and _digest(each["salt"], text[at : at + each["length"]]) == each["digest"]:
-                    pieces += [text[done:at], MARK]
-                    done = at + each["length"]
+            for match in re.finditer(pattern, text):
+                if match.start() >= done and _digest(salt, words(match[1])) == digest:
+                    pieces += [text[done : match.start()], MARK]
+                    done = match.end(1)
             text = "".join(pieces) + text[done:]
         return text
 
@@ -41,9 +47,9 @@ def scrubber() -> Callable[[str], str]:
     return lambda text: MARK.join(map(scrub, text.split(MARK)))
 
 
-def _digest(salt: str, text: str) -> str:
-    return hashlib.sha256(f"{salt}{text.lower()}".encode(errors="replace")).hexdigest()
+def file(root: object) -> str:
+    return os.path.join(places.ours("state"), "forgotten", f"{places.repository(str(root) if root else None)}.jsonl")
 
 
-def _file() -> str:
-    return os.path.join(places.ours("state"), "forgotten.jsonl")
+def _digest(salt: str, parts: list[str]) -> str:
+    return places.digest(salt, ascii(" ".join(parts).lower()))

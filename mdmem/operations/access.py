@@ -132,6 +132,8 @@ class Access:
         return [record for place in places for record in catalog.named(*place)] or in_any_session
 
     def _not_found(self, name: str, scope: str | None) -> NotFound:
+        if name.startswith("journal/"):
+            return NotFound("A journal entry is no memory, and cannot be changed. `mdmem forget` removes text from it.")
         if scope and (elsewhere := self.named(name, None)):
             advice = f" Did you mean '{self.ref(elsewhere[0])}'?"
         else:

@@ -18,31 +18,28 @@ from mdmem.operations import moving, rules
 from mdmem.operations.access import Access
 from mdmem.operations.drafts import Plan, anchored, refuse_protected, rewritten
 from mdmem.operations.writing import write
-from mdmem.search import snippets
 from mdmem.store import atomic, pending, reading, slugs, undo
 from mdmem.store.changes import FileChange
 from mdmem.store.reading import Loaded
 from mdmem.store.scalars import Block
-from mdmem.text import count, encoding_of
+from mdmem.text import count, encoding_of, one_line
 
 _SHORTEST, _LONGEST = 3, 2000
 _LOGS = ("activity/*", "uses/*", "found/*", "told/*", "hooks.log*")  # Any of their lines can go.
 
 
 class _Wanted:
-    """The text in any case and however it is wrapped; also as JSON spells it, and as a slug does."""
+    """The text in any case, also within a word, however its words are parted; and as JSON spells it."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.slug = text, slugs.fold(text)
-        spellings = {r"\s+".join(map(re.escape, text.split())), re.escape(json.dumps(text)[1:-1])}
-        spellings |= {re.escape(self.slug)} if len(self.slug) >= _SHORTEST and " " in text else set()
-        self.pattern = re.compile("|".join(sorted(spellings, key=len, reverse=True)), re.IGNORECASE)
+        # "a@b.example" is in a slug as a-b-example. But ".NET" must not take in every slug that has "net".
+        self.spellings = [text, *([slug] if "-" in (slug := slugs.fold(text)) else [])]
+        forms = {forgotten.GAP.join(map(re.escape, forgotten.words(each))) for each in self.spellings}
+        forms.add(re.escape(json.dumps(text)[1:-1]))
+        self.pattern = re.compile("|".join(sorted(forms, key=len, reverse=True)), re.IGNORECASE)
 
     def is_in(self, text: str) -> bool:
         return bool(self.pattern.search(text.replace(MARK, "\0")))
-
-    def names(self, slug: str) -> bool:
-        return len(self.slug) >= _SHORTEST and self.slug in slugs.fold_path(slug)
 
     def out_of(self, value: Any) -> Any:
         if isinstance(value, dict):
@@ -57,14 +54,13 @@ class _Wanted:
 
 
 def forget(access: Access, text: str, *, apply: bool) -> Forgetting:
-    if not _SHORTEST <= len(text := text.strip()) <= _LONGEST:
+    if len(text := text.strip()) > _LONGEST or len("".join(forgotten.words(text))) < _SHORTEST:
         raise InvalidInput(f"Give {_SHORTEST} to {_LONGEST:,} characters of the text to forget.")
     wanted, root = _Wanted(text), access.workspace.layout.root
     with access.workspace.current(thorough=True):
         memories = list(_memories(access, wanted))
-    if apply:
-        for spelling in {text, *([wanted.slug] if len(wanted.slug) >= _SHORTEST and " " in text else [])}:
-            forgotten.keep(spelling)
+    for spelling in wanted.spellings if apply else ():
+        forgotten.keep(root, spelling)
     episodes = _journals(root, wanted, apply=apply)
     remaining = [fault for record, _ in memories if (fault := _rewrite(access, record, wanted))] if apply else []
     copies = _copies(wanted, apply=apply) + proposals.forget(root, wanted.pattern, apply=apply)
@@ -76,10 +72,10 @@ def forget(access: Access, text: str, *, apply: bool) -> Forgetting:
 
 def _memories(access: Access, wanted: _Wanted) -> Iterator[tuple[Record, Trace]]:
     """Those that must be renamed come first, while the links to them can still be followed."""
-    for record in sorted(access.workspace.catalog.records.values(), key=lambda r: (not wanted.names(_name(r)), r.ref)):
+    for record in sorted(access.workspace.catalog.records.values(), key=lambda r: (not wanted.is_in(_name(r)), r.ref)):
         data = reading.read_bytes(access.path(record)) or b""
         text = data.decode(encoding_of(data), "replace")
-        if wanted.is_in(text) or wanted.is_in(record.title) or wanted.names(_name(record)):
+        if wanted.is_in(text) or wanted.is_in(record.title) or wanted.is_in(_name(record)):
             yield record, Trace(record.ref, access.path(record), _shown(wanted, text) or record.title)
 
 
@@ -91,7 +87,7 @@ def _rewrite(access: Access, record: Record, wanted: _Wanted) -> str | None:
         refuse_protected(access, old.record)
         if len(old.data) < access.path(record).stat().st_size:
             raise Unreadable("it is over 1 MiB; edit it by hand")
-        slug = _free_slug(access, record, wanted) if wanted.names(_name(record)) else record.slug
+        slug = _free_slug(access, record, wanted) if wanted.is_in(_name(record)) else record.slug
         new = _cleaned(access, old, slug, wanted)
         if slug != record.slug and old.record.readable:
             return moving.plan(access, old, new, [])
@@ -126,7 +122,7 @@ def _cleaned(access: Access, old: Loaded, slug: str, wanted: _Wanted) -> Loaded:
 
 
 def _free_slug(access: Access, record: Record, wanted: _Wanted) -> str:
-    name = slugs.fold_path(_name(record)).replace(wanted.slug, "forgotten")
+    name = slugs.fold_path(wanted.out_of(_name(record)))
     slug = f"{record.session}/{name}" if record.session else name
     while f"{record.scope}/{slug}" in access.workspace.catalog.records:
         slug += "-2"
@@ -157,7 +153,7 @@ def _copies(wanted: _Wanted, *, apply: bool) -> int:
     """Undo copies, parked changes and drafts, of every project."""
 
     def holds(data: bytes | None, name: str = "") -> bool:
-        return wanted.names(name) or wanted.is_in((data or b"").decode(encoding_of(data or b""), "replace"))
+        return wanted.is_in(name) or wanted.is_in((data or b"").decode(encoding_of(data or b""), "replace"))
 
     paths = [undo.file(copy.id) for copy in undo.copies() if holds(copy.data, copy.path.stem)]
     paths += [path for path in state_folder().glob("drafts/*/*") if path.is_file() and holds(path.read_bytes())]
@@ -174,8 +170,7 @@ def _clear_logs_and_caches(wanted: _Wanted) -> None:
     """Every project's cache may hold a global memory. `mdmem why` also keeps single words of a prompt."""
 
     def is_clean(line: bytes) -> bool:
-        text = line.decode(errors="replace")
-        return not (wanted.is_in(text) or wanted.names(text.replace("/", " ")))
+        return not wanted.is_in(line.decode(errors="replace"))
 
     for path in (path for pattern in _LOGS for path in state_folder().glob(pattern)):
         lines = path.read_bytes().splitlines(keepends=True)
@@ -190,8 +185,10 @@ def _clear_logs_and_caches(wanted: _Wanted) -> None:
 
 def _in_history(access: Access, text: str) -> Iterator[str]:
     layout = access.workspace.layout
+    literal = (re.sub(r"[][\\.^$|()*+?{}]", r"\\\g<0>", word) for word in forgotten.words(text))
+    pickaxe = ("--pickaxe-regex", f"-S{'[[:space:]_-]+'.join(literal)}")
     for folder, within in ((layout.root, STORE), (layout.global_folder, ".")):
-        options = ("--all", "-i", "--no-textconv", "--no-show-signature", "--format=%h", f"-S{text}", "--", within)
+        options = ("--all", "-i", "--no-textconv", "--no-show-signature", "--format=%h", *pickaxe, "--", within)
         if folder and folder.is_dir() and (commits := (Git(folder).text("log", *options) or "").split()):
             yield (
                 f"Warning: git history in {folder} has it, in {count(len(commits), 'commit')} "
@@ -200,4 +197,8 @@ def _in_history(access: Access, text: str) -> Iterator[str]:
 
 
 def _shown(wanted: _Wanted, text: str) -> str:
-    return snippets.around(text, found[0]) if (found := wanted.pattern.search(text)) else ""
+    """From the line of the first match."""
+    if not (found := wanted.pattern.search(text)):
+        return ""
+    start, end = max(text.rfind("\n", 0, found.start()) + 1, found.start() - 80), text.find("\n", found.end())
+    return one_line(text[start : end if end > 0 else None][:1000], 280)

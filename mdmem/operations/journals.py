@@ -94,10 +94,10 @@ def catching_up(access: Access) -> list[str]:
     journals = [each for each in files.journals(access.workspace.layout.root) if each.session != files.LOG]
     journals.sort(key=lambda journal: journal.session == access.caller.session)
     for journal in reversed(journals):
-        if held := journal.read():
-            summary, is_own = digests.of(held), journal.session == access.caller.session
+        held, is_own = journal.read(), journal.session == access.caller.session
+        if held and (is_own or digests.is_telling(held)):
             heading = "This session so far" if is_own else f"Previous session, {_time(held[-1]):%Y-%m-%d %H:%M}"
-            return [f"## {heading} (journal/{inert(journal.name, 150)})", *_lines(summary)]
+            return [f"## {heading} (journal/{inert(journal.name, 150)})", *_lines(digests.of(held))]
     return []
 
 
@@ -121,7 +121,9 @@ def _lines(summary: digests.Digest) -> list[str]:
 
 def _named(access: Access, name: str) -> tuple[Journal, Entry | None]:
     root, name = access.workspace.layout.root, name.removeprefix("journal/")
-    journals = [each for each in files.journals(root) if name in (each.name, each.session)]
+    journals = [
+        each for each in files.journals(root) if name in (each.name, each.session) or each.name == f"{name}-log"
+    ]
     if not journals and (found := files.find(root, name)):
         return found
     journals = journals or [each for each in files.journals(root) if name and each.session.startswith(name)]

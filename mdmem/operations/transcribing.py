@@ -88,7 +88,7 @@ def _destination(access: Access, dry_run: bool) -> Destination:
         raise Refused("The setting `journal` is `off`, so nothing is imported. `mdmem config` shows where it is set.")
     if root is None:
         raise Refused("There is no project here to import into. Run this in one, or give --project.")
-    return Destination(str(root), settings.recording, dry_run, forgotten.scrubber())
+    return Destination(str(root), settings.recording, dry_run, forgotten.scrubber(root))
 
 
 def _named(path: Path, host: str | None, root: str, report: TranscriptReport) -> list[tuple[Transcript, str]]:

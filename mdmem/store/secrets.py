@@ -39,6 +39,10 @@ _LABEL = (
 )
 _ASSIGNED = rf"""{_LABEL}["'`*]{{0,2}}[ \t]{{0,30}}(?P<sign>=>|:=|[=:]|(?<=\s)is\b)[ \t*]{{0,30}}{_VALUE}"""
 _ARGUMENT = rf"(?:--{_LABEL}(?P<sign> )|\bcurl\b[^\n]{{0,200}}? (?:-u|--user) [^\s:]{{1,100}}:){_VALUE}"
+_SHORT_FLAG = (
+    r"\b(?:(?:mysql\w*|mariadb)\b[^\n;&|]{0,200}? -p(?=\S)|(?:sshpass|docker login|mongosh?)\b[^\n;&|]{0,200}? -p ?"
+    rf"|redis-cli\b[^\n;&|]{{0,200}}? -a )(?P<name>)(?P<sign>){_VALUE}"
+)
 _PLACEHOLDER = (
     r"(?i)^(?:[<{%\[(*]|\$[A-Za-z_{(])|\.\.\.|…|xxxx|\*\*\*|example|your[_-]|change[_-]?me|placeholder|redacted|dummy"
     r"|^(?:pass|password|1password|postgres|required|optional)$"
@@ -103,6 +107,7 @@ _RULES: list[tuple[str, str, str, Callable[[re.Match[str]], bool]]] = [
     ("token", "bearer authorization", _AUTHORIZATION, _is_credential),
     ("labelled value", _LABEL_HINTS, _ASSIGNED, _is_labelled_secret),
     ("labelled value", f"{_LABEL_HINTS} curl", _ARGUMENT, _is_labelled_secret),
+    ("password", "mysql mariadb sshpass docker mongo redis-cli", _SHORT_FLAG, _is_labelled_secret),
 ]
 
 

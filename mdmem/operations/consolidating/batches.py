@@ -44,7 +44,7 @@ class Batch(NamedTuple):
 
 def unread(access: Access) -> Iterator[Batch]:
     """The latest session first, after the notes, which are soon swept."""
-    root, clean = access.workspace.layout.root, filing.cleaner()
+    root, clean = access.workspace.layout.root, filing.cleaner(access)
     tries, read = _tries(root), proposals.marks(root, NOTES)
     with access.workspace.current():
         notes = [
@@ -61,7 +61,7 @@ def unread(access: Access) -> Iterator[Batch]:
 
 def clusters(access: Access) -> list[Batch]:
     """Only the project's memories, since what comes of them may be committed."""
-    root, clean, found = access.workspace.layout.root, filing.cleaner(), []
+    root, clean, found = access.workspace.layout.root, filing.cleaner(access), []
     seen, tries = proposals.marks(root, CLUSTERS), _tries(root)
 
     def admits(record: Record) -> bool:

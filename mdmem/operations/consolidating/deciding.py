@@ -133,7 +133,7 @@ def _is_protected(record: Record) -> bool:
 
 
 def _store(access: Access, proposal: Proposal, scope: str, header: dict[str, Any], content: str) -> Written:
-    root, clean = access.workspace.layout.root, filing.cleaner()
+    root, clean = access.workspace.layout.root, filing.cleaner(access)
     fields = {key: clean(value) if isinstance(value, str) else value for key, value in header.items()}
     title = fields.pop("title")
     stem = slugs.from_title(title)

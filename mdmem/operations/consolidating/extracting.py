@@ -46,10 +46,14 @@ def run(access: Access, model: Model, tell: Callable[[str], None]) -> tuple[list
         for number, batch in enumerate(due, 1):
             tell(f"Asking the model: {number} of {len(due)}.")
             try:
-                found = _generalised(model, batch) if batch.ledger == batches.CLUSTERS else _read(access, model, batch)
+                found = (
+                    _generalised(access, model, batch)
+                    if batch.ledger == batches.CLUSTERS
+                    else _read(access, model, batch)
+                )
             except Failed as error:
                 tally.failed, in_a_row = tally.failed + 1, in_a_row + 1
-                problems.append(filing.cleaner()(str(error)))
+                problems.append(filing.cleaner(access)(str(error)))
                 if isinstance(error, Unreachable):
                     break
                 batches.failed(root, batch)
@@ -78,14 +82,14 @@ def _turn(root: object, tell: Callable[[str], None]) -> Iterator[None]:
         yield
 
 
-def _generalised(model: Model, batch: Batch) -> list[Proposal | None]:
-    answer = answers.parsed(model(questions.generalisation(_cleaned(batch)), questions.SCHEMA))
+def _generalised(access: Access, model: Model, batch: Batch) -> list[Proposal | None]:
+    answer = answers.parsed(model(questions.generalisation(_cleaned(access, batch)), questions.SCHEMA))
     return [answers.proposal(item, "generalisation", batch.passages, ()) for item in answer["memories"][:1]]
 
 
 def _read(access: Access, model: Model, batch: Batch) -> list[Proposal | None]:
     """None stands for a claim that was dropped."""
-    root, passages, journal = access.workspace.layout.root, _cleaned(batch), batch.journal
+    root, passages, journal = access.workspace.layout.root, _cleaned(access, batch), batch.journal
     known, summarise = _known(access, passages), journal is not None and journal.session != files.LOG
     # A long session's summary grows from batch to batch, for as long as it is waiting.
     series = places.digest(batch.ledger)[:8]
@@ -104,9 +108,9 @@ def _read(access: Access, model: Model, batch: Batch) -> list[Proposal | None]:
     return found
 
 
-def _cleaned(batch: Batch) -> list[Passage]:
+def _cleaned(access: Access, batch: Batch) -> list[Passage]:
     """Once more, since something may have been forgotten while earlier batches were with the model."""
-    clean = filing.cleaner()
+    clean = filing.cleaner(access)
     return [passage._replace(text=clean(passage.text)) for passage in batch.passages]
 
 
@@ -119,7 +123,7 @@ def _rules_found(fact: Proposal, passages: list[Passage]) -> bool:
 
 def _known(access: Access, passages: list[Passage]) -> list[Passage]:
     """The memories whose titles the passages come closest to."""
-    words, clean = sketch.words(" ".join(passage.text for passage in passages)), filing.cleaner()
+    words, clean = sketch.words(" ".join(passage.text for passage in passages)), filing.cleaner(access)
     with access.workspace.current():
         scored = []
         for record in access.in_force(access.visible()):

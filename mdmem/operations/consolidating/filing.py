@@ -21,9 +21,9 @@ _DENIAL = re.compile(r"(?i)\b(?:not|never|no)\b|n't\b")
 _CHANGE = re.compile(r"(?i)\b(?:now|no longer|any ?more|instead of|switched|moved|changed|replaced)\b")
 
 
-def cleaner() -> Callable[[str], str]:
+def cleaner(access: Access) -> Callable[[str], str]:
     """Masks again, since a journal can be edited by hand and a model can say anything."""
-    scrub = forgotten.scrubber()
+    scrub = forgotten.scrubber(access.workspace.layout.root)
     return lambda text: printable(scrub(secrets.masked(text.replace("\r\n", "\n"))))
 
 
@@ -37,7 +37,7 @@ def file(access: Access, found: Iterable[Proposal]) -> list[Proposal]:
         return []
     root, new = access.workspace.layout.root, []
     with proposals.locked(root), access.workspace.current():
-        clean, settled = cleaner(), proposals.marks(root, "settled")  # Under the lock, which `forget` also takes.
+        clean, settled = cleaner(access), proposals.marks(root, "settled")  # Under the lock, which `forget` also takes.
         for each in found:
             safe = _safe(each, clean, str(root))
             is_useless = forgotten.MARK in safe.title + safe.content or not safe.content

@@ -41,7 +41,7 @@ def run(job: Job, found: Found[Note], scope: str) -> ImportReport:
 
 def _cleaned(job: Job, found: Found[Note], scope: str) -> list[Entry]:
     layout, entries = job.access.workspace.layout, []
-    root, scrub = None if scope == "global" else layout.root, forgotten.scrubber()
+    root, scrub = None if scope == "global" else layout.root, forgotten.scrubber(layout.root)
     for note in job.progress("Reading")(found.items):
         if note.path.is_relative_to(layout.folder(scope)):
             continue  # The store may lie within the folder that is being imported.

@@ -24,7 +24,7 @@ _DIFFERS = "It differs from the export. To take the export's, delete it and impo
 
 
 def run(job: Job, found: Found[Copy], path: Path, scope: str | None) -> ImportReport:
-    scrub = forgotten.scrubber()
+    scrub = forgotten.scrubber(job.access.workspace.layout.root)
     copies = [_scrubbed(copy, scrub) for copy in found.items]
     restorer = _Restorer(job.access, path, scope, copies)
     steps: list[tuple[Copy, Step]] = []
