@@ -3,13 +3,14 @@
 TYPE_CHECKING = False  # Importing `typing` would slow every hook down.
 if TYPE_CHECKING:
     from mdmem.errors import Conflict, InvalidInput, MdmemError, NotFound, Refused
-    from mdmem.model import Finding, Memory
+    from mdmem.model import Finding
     from mdmem.operations.memories import Memories
+    from mdmem.results import Memory
 
 __version__ = "0.1.0"
 __all__ = ["Conflict", "Finding", "InvalidInput", "MdmemError", "Memories", "Memory", "NotFound", "Refused"]
 
-_HOMES = {"Memories": "operations.memories", "Memory": "model", "Finding": "model"}
+_HOMES = {"Memories": "operations.memories", "Memory": "results", "Finding": "model"}
 
 
 def __getattr__(name: str) -> object:

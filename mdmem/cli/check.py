@@ -10,10 +10,11 @@ import click
 from mdmem.cli import options
 from mdmem.cli.output import report, warn
 from mdmem.freshness.verdicts import LEVEL_OF
-from mdmem.model import LEVELS, CheckReport, Problem
+from mdmem.model import LEVELS, Problem
 from mdmem.operations import render
 from mdmem.operations.access import Access
 from mdmem.operations.memories import memories_for
+from mdmem.results import CheckReport
 from mdmem.text import printable
 
 _FAILING = (*LEVELS[:-1], "unreadable", "rule", "dangling", "cycle", "tie", "contradiction", "duplicate", "none")

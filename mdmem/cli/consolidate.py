@@ -13,10 +13,10 @@ from mdmem.cli.output import report, warn
 from mdmem.errors import InvalidInput, MdmemError
 from mdmem.folders import make_private, state_folder
 from mdmem.journal.proposals import Proposal
-from mdmem.model import Written
 from mdmem.operations import consolidating, render
 from mdmem.operations.access import Access
 from mdmem.operations.consolidating import ConsolidationReport, deciding, filing
+from mdmem.results import Written
 from mdmem.text import count, one_line, printable
 
 _KEYS = "[a]ccept  accept [w]ith the words  [e]dit and accept  [r]eject  [s]kip  [q]uit"

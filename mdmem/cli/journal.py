@@ -5,9 +5,10 @@ import click
 from mdmem.cli import options
 from mdmem.cli.output import print_json, print_table, report, warn
 from mdmem.cli.write import read_stdin
-from mdmem.model import Forgetting, Timeline
 from mdmem.operations import journals, render
 from mdmem.operations.access import Access
+from mdmem.operations.forgetting import Forgetting
+from mdmem.operations.journals import Timeline
 from mdmem.operations.memories import memories_for
 from mdmem.text import count, one_line, printable
 

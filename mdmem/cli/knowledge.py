@@ -4,9 +4,12 @@ import click
 
 from mdmem.cli import options
 from mdmem.cli.output import report
+from mdmem.model import CURRENT
 from mdmem.operations import render
 from mdmem.operations.access import Access
+from mdmem.operations.lookups import Entity, History
 from mdmem.operations.memories import memories_for
+from mdmem.text import count, one_line
 
 
 @click.command(epilog="Example: mdmem history database-engine")
@@ -15,7 +18,7 @@ from mdmem.operations.memories import memories_for
 @options.with_store
 def history(access: Access, as_json: bool, name: str, scope: str | None) -> None:
     """Show when each version of a fact held, and its commits."""
-    report(memories_for(access).history(name, scope), as_json, render.history)
+    report(memories_for(access).history(name, scope), as_json, _history)
 
 
 @click.command(epilog="Example: mdmem entity Redis")
@@ -25,7 +28,7 @@ def entity(access: Access, as_json: bool, words: tuple[str, ...]) -> None:
     """Show all that is known of a named thing, or list the known ones."""
     memories = memories_for(access)
     if words:
-        report(memories.entity(" ".join(words)), as_json, render.entity)
+        report(memories.entity(" ".join(words)), as_json, _entity)
     else:
         known = {"entities": memories.entities()}
         report(known, as_json, lambda _: render.tally(known["entities"], "\n") or "No memory lists an entity.")
@@ -39,3 +42,21 @@ def entity(access: Access, as_json: bool, words: tuple[str, ...]) -> None:
 def rename(access: Access, as_json: bool, slug: str, new_slug: str, scope: str | None) -> None:
     """Change a memory's slug, and every link to it."""
     report(memories_for(access).rename(slug, new_slug, scope), as_json, render.written)
+
+
+def _entity(result: Entity) -> str:
+    lines = [f"{result.name}: {count(len(result.memories), 'memory')}"]
+    lines += [f"Occurs with: {render.tally(result.occurs_with)}"] if result.occurs_with else []
+    return "\n".join(
+        [*lines, "", *(render.entry(each, "" if each.listed else " mentions it") for each in result.memories)]
+    )
+
+
+def _history(result: History) -> str:
+    lines = [f"key: {one_line(result.key, 200)}"] if result.key else []
+    for each in result.versions:
+        window = f"from {each.valid_from or 'the start'}" + (f" until {each.valid_until}" if each.valid_until else "")
+        lines += [render.row(each), f"  {'current, ' if each.state in CURRENT else ''}{window}"]
+        commits = [f"    {c.hash[:8]} {c.date} {one_line(f'{c.author}: {c.subject}', 120)}" for c in each.commits]
+        lines += commits or ["    not committed"]
+    return "\n".join(lines)

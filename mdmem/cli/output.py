@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import click
 
-from mdmem.model import jsonable
+from mdmem.results import jsonable
 from mdmem.text import one_line, printable
 
 T = TypeVar("T")

@@ -7,11 +7,11 @@ from mdmem.cli.keys import ask
 from mdmem.cli.output import print_json, report, warn
 from mdmem.cli.upkeep import edit_in_editor
 from mdmem.errors import MdmemError
-from mdmem.model import Concern, Pruning
 from mdmem.operations import render, upkeep
 from mdmem.operations.access import Access
 from mdmem.operations.consolidating import deciding
 from mdmem.operations.memories import memories_for
+from mdmem.operations.upkeep import Concern, Pruning
 from mdmem.text import count, one_line, printable
 
 _KEYS = "[c]onfirm  [e]dit  [a]rchive  [s]kip  [q]uit"
@@ -43,13 +43,23 @@ def review(access: Access, as_json: bool, scope: str | None, only: tuple[str, ..
     for number, ref in enumerate(refs, 1):
         if not (concern := concerns.get(ref)):
             continue  # An earlier answer settled it.
-        click.echo(printable(f"\n[{number}/{len(refs)}] {render.concern(concern)}"))
+        click.echo(printable(f"\n[{number}/{len(refs)}] {_concern(concern)}"))
         if (key := ask(_KEYS, "ceasq")) == "q":
             return
         if key in "cea":
             _act(access, concern, key)
             concerns = waiting() if any(reason.others for reason in concern.reasons) else concerns
     click.echo("\nThat was all." if refs or proposed else "Nothing needs review.")
+
+
+def _concern(found: Concern) -> str:
+    lines = [render.row(found), *(f"  | {line}" for line in found.content[:1200].splitlines()[:15])]
+    for reason in found.reasons:
+        lines += [
+            f"  {reason.kind}: {one_line(reason.detail, 600)}",
+            *([f"    it says: {reason.said}"] if reason.said else []),
+        ]
+    return "\n".join(lines)
 
 
 def _act(access: Access, concern: Concern, key: str) -> None:

@@ -10,9 +10,9 @@ from mdmem.cli import options
 from mdmem.cli.output import print_json, print_table, progress, report, warn
 from mdmem.errors import InvalidInput, MdmemError, Refused
 from mdmem.folders import make_private, state_folder
-from mdmem.model import Written
 from mdmem.operations import render, repairs
 from mdmem.operations.access import Access
+from mdmem.results import Written
 from mdmem.store import pending
 from mdmem.store.reading import Loaded
 from mdmem.text import count

@@ -5,11 +5,11 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
 from mdmem.freshness.git import Git
-from mdmem.model import FileCommit
 
 # Repository settings must not change the format, run a program, or hide a file behind a rename.
 _LOG = (
@@ -17,6 +17,14 @@ _LOG = (
     *("--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-follow", "--format=%x00%H %P%x00%s"),
 )
 _MOST_COMMITS = 2000
+
+
+@dataclass(frozen=True)
+class FileCommit:
+    hash: str
+    date: date
+    author: str
+    subject: str
 
 
 class Origin(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mdmem.freshness.verdicts import Verdict
 from mdmem.model import SCOPES, STANDING_TYPES, Record
-from mdmem.operations import journals, neighbours
+from mdmem.operations import catching_up, neighbours
 from mdmem.operations.access import Access
 from mdmem.operations.fence import CLOSE, HOST_CAP, OPEN, inert, size
 from mdmem.text import count
@@ -44,7 +44,7 @@ def compose(access: Access, sections: Sequence[Section] = EVERYTHING, *, cap: in
     total = sum(map(len, ranked.values()))
     used = size(OPEN) + size(CLOSE) + _FOOTER_ROOM
     unreadable = sum(problem.unreadable for problem in access.problems()) if sections is EVERYTHING else 0
-    digest = _fitting(journals.catching_up(access), budget * _DIGEST_SHARE) if sections is EVERYTHING else []
+    digest = _fitting(catching_up.digest(access), budget * _DIGEST_SHARE) if sections is EVERYTHING else []
     used += sum(map(size, digest))
     if used > budget or not (total or unreadable or digest):
         return "", []

@@ -11,9 +11,10 @@ from mdmem.freshness import verdicts
 from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.survey import Survey
 from mdmem.freshness.verdicts import Verdict
-from mdmem.model import MAX_MEMORY_BYTES, Checked, CheckedPassage, CheckReport, Problem, Record
+from mdmem.model import MAX_MEMORY_BYTES, Problem, Record
 from mdmem.operations import coherence, rules
 from mdmem.operations.access import Access
+from mdmem.results import Checked, CheckedPassage, CheckReport
 from mdmem.store import reading
 from mdmem.text import BOM, decode, one_line
 

@@ -7,10 +7,10 @@ from itertools import islice
 import numpy as np
 
 from mdmem.journal import files
-from mdmem.model import Excerpt
 from mdmem.operations.access import Access
 from mdmem.operations.filters import Filters
 from mdmem.operations.journals import described
+from mdmem.results import Excerpt
 from mdmem.search import query, ranking, snippets
 from mdmem.search.blocks import Integers
 from mdmem.search.corpus import Corpus
@@ -20,8 +20,6 @@ from mdmem.search.ranking import Ranked
 
 def search(access: Access, text: str, filters: Filters, page: slice) -> tuple[list[Excerpt], int]:
     """The excerpts and the number of entries that match. With no words to look for, the latest."""
-    if not files.journals(access.workspace.layout.root):
-        return [], 0
     source = access.workspace.episodes
     with suppress(Damaged):
         return _search(access, source.corpus(), text, filters, page)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from mdmem.errors import Refused
 from mdmem.folders import digest
-from mdmem.model import MAX_MEMORY_BYTES, jsonable
+from mdmem.model import MAX_MEMORY_BYTES
 from mdmem.operations import arguments, neighbours
 from mdmem.operations.access import Access
+from mdmem.results import jsonable
 from mdmem.sources import jsonl
 from mdmem.store import reading
 

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from mdmem.folders import STORE, cache_folder, state_folder
 from mdmem.freshness.git import Git
 from mdmem.journal import entries, files, forgotten, proposals
 from mdmem.journal.forgotten import MARK
-from mdmem.model import Forgetting, Record, Trace
+from mdmem.model import Record
 from mdmem.operations import moving, rules
 from mdmem.operations.access import Access
 from mdmem.operations.drafts import Plan, anchored, refuse_protected, rewritten
@@ -26,6 +27,25 @@ from mdmem.text import count, encoding_of, one_line
 
 _SHORTEST, _LONGEST = 3, 2000
 _LOGS = ("activity/*", "uses/*", "found/*", "told/*", "hooks.log*")  # Any of their lines can go.
+
+
+@dataclass(frozen=True)
+class Trace:
+    ref: str
+    path: Path
+    snippet: str
+
+
+@dataclass(frozen=True)
+class Forgetting:
+    """`copies` counts undo copies, drafts, parked changes and proposals. `remaining` says what could not be changed."""
+
+    applied: bool
+    memories: list[Trace]
+    entries: list[Trace]
+    copies: int
+    remaining: list[str]
+    notes: list[str]
 
 
 class _Wanted:

@@ -1,6 +1,7 @@
 """Adding to the journal, and reading it by session or by entry."""
 
 import re
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -10,18 +11,45 @@ from mdmem.folders import digest
 from mdmem.journal import capture, digests, entries, files
 from mdmem.journal.entries import MESSAGES, Entry
 from mdmem.journal.files import Journal
-from mdmem.model import Finding, JournalEntry, Memory, Session, Timeline
+from mdmem.model import Finding
 from mdmem.operations import arguments
 from mdmem.operations.access import Access
 from mdmem.operations.arguments import NewText
-from mdmem.operations.fence import inert
+from mdmem.results import Episode, Memory
 from mdmem.store import values
 from mdmem.store.document import tidy
 from mdmem.text import one_line
 
 ROLES = (*MESSAGES, "assistant", "system")
 _ALIASES = {"assistant": "agent", "system": "note"}
-_MOST_FILES, _MOST_FAILURES = 8, 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class JournalEntry(Episode):
+    content: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    """`failed` are the commands that had not worked by its end."""
+
+    session: str
+    ref: str
+    path: Path
+    host: str | None
+    started: datetime
+    ended: datetime
+    entries: int
+    request: str | None
+    files: list[str]
+    failed: list[str]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    sessions: list[Session]
+    entries: list[JournalEntry]
+    total: int
 
 
 def log(access: Access, text: object, role: object, when: object) -> JournalEntry:
@@ -87,36 +115,10 @@ def get(access: Access, name: str) -> Memory:
     )
 
 
-def catching_up(access: Access) -> list[str]:
-    """For the briefing: this session so far if it has begun, else the one before. The heading comes first."""
-    if access.workspace.settings.recording == "off":
-        return []
-    journals = [each for each in files.journals(access.workspace.layout.root) if each.session != files.LOG]
-    journals.sort(key=lambda journal: journal.session == access.caller.session)
-    for journal in reversed(journals):
-        held, is_own = journal.read(), journal.session == access.caller.session
-        if held and (is_own or digests.is_telling(held)):
-            heading = "This session so far" if is_own else f"Previous session, {_time(held[-1]):%Y-%m-%d %H:%M}"
-            return [f"## {heading} (journal/{inert(journal.name, 150)})", *_lines(digests.of(held))]
-    return []
-
-
 def described(journal: Journal, entry: Entry) -> dict[str, Any]:
     """The arguments of `Episode`."""
     where = {"slug": entry.id, "path": Path(journal.path), "session": journal.session, "host": entry.host or None}
     return where | {"time": _time(entry), "date": _time(entry).date(), "role": entry.role, "exit_code": entry.exit_code}
-
-
-def _lines(summary: digests.Digest) -> list[str]:
-    more = f" and {len(summary.files) - _MOST_FILES} more" if len(summary.files) > _MOST_FILES else ""
-    last, rows = summary.last, [("Request", summary.request, 240), ("Latest request", summary.latest_request, 160)]
-    rows.append(("Files changed", ", ".join(summary.files[:_MOST_FILES]) + more, 300))
-    rows += [("Failed", f"`{one_line(e.command, 80)}` {e.failure}", 200) for e in summary.failed[-_MOST_FAILURES:]]
-    stopped = (
-        "Stopped with the answer" if last.role == "agent" else f"Stopped at this {last.role.replace('user', 'prompt')}"
-    )
-    rows.append((stopped, last.command if last.role == "command" else last.text, 300))
-    return [f"- {label}: {inert(text, limit)}" for label, text, limit in rows if text]
 
 
 def _named(access: Access, name: str) -> tuple[Journal, Entry | None]:

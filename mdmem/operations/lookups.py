@@ -2,20 +2,49 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 
 from mdmem.errors import NotFound, did_you_mean
 from mdmem.freshness import history as git_history
 from mdmem.freshness.git import Git
+from mdmem.freshness.history import FileCommit
 from mdmem.knowledge import entities
-from mdmem.model import Entity, History, Mention, Record, Version
+from mdmem.model import Record
 from mdmem.operations.access import Access
 from mdmem.operations.queries import in_order
+from mdmem.results import Summary
 from mdmem.search import snippets
 from mdmem.text import one_line
 
 _MOST_READ = 200
 _MOST_LOGGED = 100  # The latest versions of a fact whose commits are looked up: each takes a git process.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mention(Summary):
+    """`listed` is false where only its text names the entity."""
+
+    listed: bool
+    snippet: str
+
+
+@dataclass(frozen=True)
+class Entity:
+    name: str
+    memories: list[Mention]
+    occurs_with: dict[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Version(Summary):
+    commits: list[FileCommit]
+
+
+@dataclass(frozen=True)
+class History:
+    key: str | None
+    versions: list[Version]
 
 
 def entity(access: Access, name: str) -> Entity:

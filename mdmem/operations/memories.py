@@ -7,47 +7,32 @@ from typing import TYPE_CHECKING
 from mdmem.errors import InvalidInput, storage_errors
 from mdmem.folders import find_root
 from mdmem.knowledge.entities import known as known_entities
-from mdmem.model import (
-    MAX_QUERY_CHARS,
-    SCOPES,
-    CheckReport,
-    Concern,
-    Entity,
-    Forgetting,
-    History,
-    JournalEntry,
-    Listing,
-    Memory,
-    Overview,
-    Pruning,
-    SearchResult,
-    Timeline,
-    Written,
-)
+from mdmem.model import MAX_QUERY_CHARS, SCOPES
 from mdmem.operations import (
     arguments,
     briefing,
     checking,
-    journals,
-    lookups,
     neighbours,
     plans,
     queries,
-    recall,
-    upkeep,
 )
 from mdmem.operations.access import Access, Caller
 from mdmem.operations.arguments import Day, Names, NewText
 from mdmem.operations.filters import Filters
 from mdmem.operations.workspace import Workspace
 from mdmem.operations.writing import write
+from mdmem.results import CheckReport, Listing, Memory, Overview, SearchResult, Written
 from mdmem.store import slugs, values
 from mdmem.store.document import tidy
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Methods beyond the eight import their modules on use, since every command pays for this one.
     from mdmem.operations.consolidating import ConsolidationReport
+    from mdmem.operations.forgetting import Forgetting
     from mdmem.operations.importing import ImportReport
+    from mdmem.operations.journals import JournalEntry, Timeline
+    from mdmem.operations.lookups import Entity, History
     from mdmem.operations.transcribing import TranscriptReport
+    from mdmem.operations.upkeep import Concern, Pruning
 
 
 class Memories:
@@ -103,6 +88,8 @@ class Memories:
         """
         with self._access.workspace.current():
             if _is_journal(scope) or (scope is None and self._access.is_journal_ref(slug)):
+                from mdmem.operations import journals
+
                 return journals.get(self._access, arguments.text("slug", slug).strip())
             record = self._access.find(slug, scope)
             self._access.workspace.usage.note(record.ref)
@@ -257,13 +244,17 @@ class Memories:
         access, name = self._access, NewText(mask=self._access.caller.mask).text("new_slug", new_slug).strip()
         return write(access, lambda: plans.rename(access, access.find(slug, scope), name))
 
-    def history(self, name: str, scope: str | None = None) -> History:
+    def history(self, name: str, scope: str | None = None) -> "History":
         """The versions of the fact with this slug or key, oldest first: when each held, and its file's commits."""
+        from mdmem.operations import lookups
+
         with self._access.workspace.current():
             return lookups.history(self._access, arguments.text("name", name).strip(), arguments.scope(scope))
 
-    def entity(self, name: str) -> Entity:
+    def entity(self, name: str) -> "Entity":
         """The memories that list or mention a named thing, in any case, and the entities that occur with it."""
+        from mdmem.operations import lookups
+
         if not (wanted := arguments.checked("name", name, values.line)):
             raise InvalidInput("Give the entity's name.")
         with self._access.workspace.current():
@@ -274,13 +265,17 @@ class Memories:
         with self._access.workspace.current():
             return known_entities(self._access.in_force(self._access.visible()))
 
-    def review(self, scope: str | None = None) -> Sequence[Concern]:
+    def review(self, scope: str | None = None) -> "Sequence[Concern]":
         """The memories that a person should look at, with the evidence; the most pressing first."""
+        from mdmem.operations import upkeep
+
         with self._access.workspace.current():
             return upkeep.concerns(self._access, arguments.scope(scope))
 
-    def prune(self, scope: str | None = None, *, apply: bool = False) -> Pruning:
+    def prune(self, scope: str | None = None, *, apply: bool = False) -> "Pruning":
         """What has decayed. Only with `apply` is it archived, and are idle sessions swept."""
+        from mdmem.operations import upkeep
+
         return upkeep.prune(self._access, arguments.scope(scope), apply=arguments.checked("apply", apply, values.flag))
 
     def import_from(
@@ -316,18 +311,22 @@ class Memories:
 
         return exporting.lines(self._access, scope)
 
-    def log(self, text: str, *, role: str = "user", date: Day = None) -> JournalEntry:
+    def log(self, text: str, *, role: str = "user", date: Day = None) -> "JournalEntry":
         """Add a message or a whole document to the journal, as user, agent or note. `date` may have a time."""
+        from mdmem.operations import journals
+
         with storage_errors():
             return journals.log(self._access, text, role, date)
 
-    def timeline(self, name: str | None = None, *, around: int = 5, limit: int | None = 20) -> Timeline:
+    def timeline(self, name: str | None = None, *, around: int = 5, limit: int | None = 20) -> "Timeline":
         """The latest sessions; or the entries of the session with this name, or those around the entry."""
+        from mdmem.operations import journals
+
         sizes = arguments.checked("around", around, values.number(0)), arguments.page(limit, 0).stop
         with storage_errors():
             return journals.timeline(self._access, arguments.optional("name", name, values.line), *sizes)
 
-    def forget(self, text: str, *, apply: bool = False) -> Forgetting:
+    def forget(self, text: str, *, apply: bool = False) -> "Forgetting":
         """Where a text is kept. With `apply` it is removed from there for good, and left out of later imports."""
         from mdmem.operations import forgetting
 
@@ -341,6 +340,8 @@ class Memories:
         With a query: the facts that bear on it, then excerpts of the journal by session, oldest first.
         """
         if query:
+            from mdmem.operations import recall
+
             facts, said = (self.search(query, scope=s, as_of=as_of, limit=n) for s, n in (("all", 5), ("journal", 10)))
             with self._access.workspace.current():
                 return recall.dossier(self._access, facts, said.episodes)

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from mdmem.freshness.verdicts import Verdict
 from mdmem.knowledge.links import Edge
-from mdmem.model import LINK_KINDS, Link, Record
+from mdmem.model import LINK_KINDS, Record
 from mdmem.operations.access import Access
+from mdmem.results import Link
 from mdmem.store.reading import Loaded
 
 _MOST, _FROM_THE_FIRST = 3, 3

@@ -4,21 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 
 from mdmem.knowledge import entities
-from mdmem.model import (
-    LEVELS,
-    SCOPES,
-    STATES,
-    Health,
-    Listing,
-    Overview,
-    Record,
-    ScopeCounts,
-    Summary,
-)
+from mdmem.model import LEVELS, SCOPES, STATES, Record
 from mdmem.operations import activity, briefing, coherence
 from mdmem.operations.access import Access
 from mdmem.operations.filters import Filters
 from mdmem.operations.writing import ignored_store_notes
+from mdmem.results import Health, Listing, Overview, ScopeCounts, Summary
 from mdmem.store import pending
 from mdmem.text import count
 

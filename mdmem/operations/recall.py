@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from mdmem.freshness.anchors import anchored_files
 from mdmem.freshness.verdicts import LEVEL_OF, Verdict
-from mdmem.model import MAX_QUERY_CHARS, Excerpt, Finding, Record, SearchResult
+from mdmem.model import MAX_QUERY_CHARS, Finding, Record
 from mdmem.operations import fence, neighbours
 from mdmem.operations.access import Access
 from mdmem.operations.briefing import exception_lines, headline
 from mdmem.operations.fence import inert
 from mdmem.operations.filters import Filters
+from mdmem.results import Excerpt, SearchResult
 from mdmem.text import count
 
 _SENTENCE_WORDS, _MOST_SENTENCES = 3, 6

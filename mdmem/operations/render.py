@@ -4,25 +4,19 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mdmem.freshness.verdicts import LEVEL_OF
-from mdmem.model import (
-    CURRENT,
-    LEVELS,
-    LINK_KINDS,
-    STATES,
+from mdmem.model import LEVELS, LINK_KINDS, STATES
+from mdmem.results import (
     CheckReport,
-    Concern,
-    Entity,
     Episode,
     Health,
-    History,
     Hit,
     Judged,
     Link,
     Listing,
     Memory,
-    Mention,
     Neighbour,
     Overview,
     SearchResult,
@@ -31,6 +25,9 @@ from mdmem.model import (
 )
 from mdmem.store.scalars import inline
 from mdmem.text import count, one_line, printable
+
+if TYPE_CHECKING:
+    from mdmem.operations.lookups import Mention
 
 UNBOUNDED = sys.maxsize
 _FOOTER_ROOM = 1500
@@ -76,7 +73,7 @@ def written(result: Written) -> str:
 
 
 def hits(result: SearchResult, offset: int = 0, size: int = UNBOUNDED) -> str:
-    near = _fitting([_entry(each, f" {each.relation} {each.linked_to}") for each in result.neighbours], size // 3)
+    near = _fitting([entry(each, f" {each.relation} {each.linked_to}") for each in result.neighbours], size // 3)
     after = ["Linked, but not matched:", *near] if near else []
     after += [f"Occurs with: {one_line(tally(result.occurs_with), 600)}"] if result.occurs_with else []
     said = [f"{episode_row(each)}\n  {each.snippet}" for each in result.episodes]
@@ -84,7 +81,7 @@ def hits(result: SearchResult, offset: int = 0, size: int = UNBOUNDED) -> str:
         return f"{_EPISODES}\n{_page(said, result.total, offset, [], size, '')}"
     after += [*([""] if after else []), _EPISODES, *said] if said else []
     tail = "\n".join(after)
-    entries = [_entry(hit) for hit in result.results]
+    entries = [entry(hit) for hit in result.results]
     page = _page(entries, result.total, offset, result.notes, size - len(tail.encode()), "No memories match.")
     return f"{page}\n\n{tail}".rstrip()
 
@@ -94,32 +91,6 @@ def episode_row(entry: Episode) -> str:
     return one_line(
         f"{entry.ref}: {entry.role}{outcome}, {entry.time:%Y-%m-%d %H:%M} (session {entry.session[:13]})", 300
     )
-
-
-def entity(result: Entity) -> str:
-    lines = [f"{result.name}: {count(len(result.memories), 'memory')}"]
-    lines += [f"Occurs with: {tally(result.occurs_with)}"] if result.occurs_with else []
-    return "\n".join([*lines, "", *(_entry(each, "" if each.listed else " mentions it") for each in result.memories)])
-
-
-def history(result: History) -> str:
-    lines = [f"key: {one_line(result.key, 200)}"] if result.key else []
-    for each in result.versions:
-        window = f"from {each.valid_from or 'the start'}" + (f" until {each.valid_until}" if each.valid_until else "")
-        lines += [_row(each), f"  {'current, ' if each.state in CURRENT else ''}{window}"]
-        commits = [f"    {c.hash[:8]} {c.date} {one_line(f'{c.author}: {c.subject}', 120)}" for c in each.commits]
-        lines += commits or ["    not committed"]
-    return "\n".join(lines)
-
-
-def concern(found: Concern) -> str:
-    lines = [_row(found), *(f"  | {line}" for line in found.content[:1200].splitlines()[:15])]
-    for reason in found.reasons:
-        lines += [
-            f"  {reason.kind}: {one_line(reason.detail, 600)}",
-            *([f"    it says: {reason.said}"] if reason.said else []),
-        ]
-    return "\n".join(lines)
 
 
 def tally(numbers: Mapping[str, int], separator: str = ", ") -> str:
@@ -232,20 +203,20 @@ def _links(heading: str, links: list[Link], side: int, size: int) -> list[str]:
     return [f"{heading}:", *lines] if lines else []
 
 
-def _entry(found: Hit | Neighbour | Mention, label: str = "") -> str:
-    row = _row(found) + (f" [{one_line(label, 300)}]" if label else "")
-    return "\n".join([row, *([f"  {found.snippet}"] if found.snippet else []), *_findings(found, 3)])
+def entry(found: "Hit | Neighbour | Mention", label: str = "") -> str:
+    first = row(found) + (f" [{one_line(label, 300)}]" if label else "")
+    return "\n".join([first, *([f"  {found.snippet}"] if found.snippet else []), *_findings(found, 3)])
 
 
 def _ref(found: Judged) -> str:
     return one_line(found.ref, 600)
 
 
-def _row(row: Summary) -> str:
-    doubt = row.freshness.upper() if row.freshness != "fresh" else None
-    facts = (doubt, row.state in _HIDDEN and row.state, row.type != "context" and row.type, row.updated)
-    about = ", ".join([*(str(fact) for fact in facts if fact), *(f"#{tag}" for tag in row.tags)])
-    return f"{_ref(row)}: {one_line(row.title, 200)}{f' ({one_line(about, 160)})' if about else ''}"
+def row(found: Summary) -> str:
+    doubt = found.freshness.upper() if found.freshness != "fresh" else None
+    facts = (doubt, found.state in _HIDDEN and found.state, found.type != "context" and found.type, found.updated)
+    about = ", ".join([*(str(fact) for fact in facts if fact), *(f"#{tag}" for tag in found.tags)])
+    return f"{_ref(found)}: {one_line(found.title, 200)}{f' ({one_line(about, 160)})' if about else ''}"
 
 
 def _findings(found: Judged, most: int | None, *, quoting: bool = False) -> list[str]:

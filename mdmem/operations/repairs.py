@@ -5,12 +5,12 @@ from datetime import datetime
 from pathlib import Path
 
 from mdmem.errors import Conflict, InvalidInput, NotFound, Unreadable, did_you_mean, storage_errors
-from mdmem.model import Written
 from mdmem.operations import plans, rules
 from mdmem.operations.access import Access
 from mdmem.operations.arguments import NewText
 from mdmem.operations.drafts import Plan, refuse_protected
 from mdmem.operations.writing import write
+from mdmem.results import Written
 from mdmem.store import reading, slugs, undo
 from mdmem.store.changes import Change, FileChange
 from mdmem.store.reading import Loaded

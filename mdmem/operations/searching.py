@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from mdmem.errors import InvalidInput
 from mdmem.freshness.verdicts import Verdict
-from mdmem.model import CURRENT, Hit, Neighbour, Record, SearchResult
-from mdmem.operations import episodes, lookups, neighbours
+from mdmem.journal import files
+from mdmem.model import CURRENT, Record
+from mdmem.operations import neighbours
 from mdmem.operations.access import Access
 from mdmem.operations.filters import Filters
 from mdmem.operations.queries import in_order
+from mdmem.results import Excerpt, Hit, Neighbour, SearchResult
 from mdmem.search import analysis, query, ranking, snippets
 from mdmem.search.blocks import Floats, Integers
 from mdmem.search.corpus import Corpus
@@ -48,15 +50,23 @@ def with_episodes(access: Access, text: str, filters: Filters, page: slice) -> S
     strong = sum(hit.relevance >= _BEARS for hit in result.results)
     if not (text.strip() and filters.admits_episodes) or page.start or strong >= min(_FEW, page.stop or _FEW):
         return result
-    excerpts, _ = episodes.search(access, text, filters, slice(0, _FEW))
+    excerpts, _ = _episodes(access, text, filters, slice(0, _FEW))
     return replace(result, episodes=[each for each in excerpts if each.relevance >= _BEARS / 2 or not result.total])
 
 
 def in_journal(access: Access, text: str, filters: Filters, page: slice) -> SearchResult:
     if not filters.admits_episodes:
         raise InvalidInput("Journal entries have no tags, type, status, entities or files. Filter them by date only.")
-    excerpts, total = episodes.search(access, text, filters, page)
+    excerpts, total = _episodes(access, text, filters, page)
     return SearchResult([], total, [], [], {}, episodes=excerpts)
+
+
+def _episodes(access: Access, text: str, filters: Filters, page: slice) -> tuple[list[Excerpt], int]:
+    if not files.journals(access.workspace.layout.root):
+        return [], 0
+    from mdmem.operations import episodes
+
+    return episodes.search(access, text, filters, page)
 
 
 def _by_title(access: Access, text: str, filters: Filters, page: slice) -> SearchResult:
@@ -118,7 +128,11 @@ def _surroundings(
         )
         for each, verdict in zip(near, workspace.judge.verdicts([each.record for each in near]), strict=True)
     ]
-    return found, lookups.occurring_with(access, list(matches), filters.entities) if filters.entities else {}
+    if not filters.entities:
+        return found, {}
+    from mdmem.operations import lookups
+
+    return found, lookups.occurring_with(access, list(matches), filters.entities)
 
 
 def _similarity(access: Access, corpus: Corpus, text: str) -> tuple[Floats | None, list[str]]:

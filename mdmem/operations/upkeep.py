@@ -11,17 +11,44 @@ from mdmem.errors import MdmemError
 from mdmem.freshness import verdicts
 from mdmem.journal import files, proposals
 from mdmem.journal.files import Journal
+from mdmem.journal.transcripts import watermarks
 from mdmem.knowledge.links import name_from
-from mdmem.model import CURRENT, SCOPES, STANDING_TYPES, Concern, Pruning, Reason, Record, Written
+from mdmem.model import CURRENT, SCOPES, STANDING_TYPES, Record
 from mdmem.operations import activity, coherence, plans
 from mdmem.operations.access import Access
 from mdmem.operations.drafts import Plan
 from mdmem.operations.writing import write
+from mdmem.results import Summary, Written
 from mdmem.store import sessions
 from mdmem.text import count
 
 REASONS = ("broken", "expired", "tie", "contradiction", "changed", "old", "duplicate", "unused")
 _MOST_IMPORTANT_PRUNED = 3
+
+
+@dataclass(frozen=True)
+class Reason:
+    """`said` is the memory's own sentence, and `others` the memories that it clashes with."""
+
+    kind: str
+    detail: str
+    said: str | None
+    others: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Concern(Summary):
+    content: str
+    reasons: list[Reason]
+
+
+@dataclass(frozen=True)
+class Pruning:
+    applied: bool
+    memories: list[Concern]
+    sessions: list[str]
+    journals: list[Path]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -81,8 +108,6 @@ def prune(access: Access, scope: str | None, *, apply: bool) -> Pruning:
     if apply and is_swept:
         workspace.start_session(None)
     for journal in journals if apply else ():
-        from mdmem.journal.transcripts import watermarks  # Slow to import, and every command loads this module.
-
         watermarks.note_pruned(workspace.layout.root, journal)  # Or the next import would bring it back.
         with files.locked(workspace.layout.root):
             if journal in files.journals(workspace.layout.root):  # Unless its session has just been resumed.

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from mdmem.errors import Refused
 from mdmem.freshness import verdicts
-from mdmem.model import Written
 from mdmem.operations import coherence, neighbours, rules
 from mdmem.operations.access import Access
 from mdmem.operations.drafts import Plan
 from mdmem.operations.workspace import Workspace
+from mdmem.results import Written
 from mdmem.store.changes import GITIGNORE, Change
 
 

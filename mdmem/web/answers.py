@@ -3,7 +3,7 @@
 from typing import Any
 
 from mdmem.errors import InvalidInput
-from mdmem.model import LEVELS, MAX_QUERY_CHARS, Listing, Memory, Record, Timeline
+from mdmem.model import LEVELS, MAX_QUERY_CHARS, Record
 from mdmem.operations import (
     activity,
     arguments,
@@ -18,7 +18,9 @@ from mdmem.operations import (
 )
 from mdmem.operations.access import Access
 from mdmem.operations.filters import Filters
+from mdmem.operations.journals import Timeline
 from mdmem.operations.memories import memories_for
+from mdmem.results import Listing, Memory
 from mdmem.store import values
 from mdmem.web import excerpts, markdown
 from mdmem.web.completion import Completer

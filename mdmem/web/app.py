@@ -13,8 +13,8 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from mdmem.errors import InvalidInput, MdmemError, storage_errors
-from mdmem.model import jsonable
 from mdmem.operations.access import Access
+from mdmem.results import jsonable
 from mdmem.text import one_line
 from mdmem.web import events
 from mdmem.web.answers import Answers

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from mdmem.errors import MdmemError, storage_errors
 from mdmem.journal import proposals
 from mdmem.journal.proposals import Proposal
-from mdmem.model import Written
 from mdmem.operations.access import Access
 from mdmem.operations.consolidating import deciding, noticing
+from mdmem.results import Written
 
 if TYPE_CHECKING:
     from mdmem.operations.consolidating.extracting import Tally

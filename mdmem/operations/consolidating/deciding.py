@@ -11,10 +11,11 @@ from mdmem import places
 from mdmem.errors import Conflict, InvalidInput, Refused
 from mdmem.journal import proposals
 from mdmem.journal.proposals import Proposal
-from mdmem.model import STANDING_TYPES, Record, Written
+from mdmem.model import STANDING_TYPES, Record
 from mdmem.operations.access import Access
 from mdmem.operations.consolidating import filing
 from mdmem.operations.memories import memories_for
+from mdmem.results import Written
 from mdmem.store import reading, slugs, values
 from mdmem.store.document import Document
 from mdmem.text import one_line
