@@ -66,7 +66,7 @@ def _absolute_path(value: object) -> Path:
 
 def _whole_number(least: int) -> Callable[[object], int]:
     def convert(value: object) -> int:
-        if not re.fullmatch(r"[0-9]{1,9}", text := str(value).strip()) or int(text) < least:
+        if not re.fullmatch(r"[0-9]{1,9}", text := str(value).strip().removesuffix(".0")) or int(text) < least:
             raise ValueError(f"a whole number, {least} or more")
         return int(text)
 
@@ -90,9 +90,9 @@ def _one_of(*words: str) -> Callable[[object], str]:
 
 
 def _flag(value: object) -> bool:
-    if (word := str(value).strip().lower()) not in ("true", "yes", "on", "false", "no", "off"):
+    if (word := str(value).strip().lower()) not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
         raise ValueError("true or false")
-    return word in ("true", "yes", "on")
+    return word in ("true", "yes", "on", "1")
 
 
 def _matching(pattern: str, wanted: str) -> Callable[[object], str]:
@@ -125,7 +125,9 @@ KEYS: dict[str, Callable[[object], Any]] = {
 
 
 def canonical(spelled: str) -> str:
-    return spelled.lower().replace("-", "_")
+    """`Stale-Age-Days` and `staleAgeDays` are `stale_age_days`."""
+    letters = re.sub("[-_ ]", "", spelled.lower())
+    return next((key for key in KEYS if key.replace("_", "") == letters), spelled)
 
 
 def known(key: str) -> str:
@@ -208,9 +210,12 @@ def _apply_toml(settings: Settings, path: Path, *, trusted: bool) -> None:
         line = getattr(error, "line", None)
         settings.problems.append(Problem(path, line, f"{error}; the file is ignored", unreadable=trusted))
         return
+    first: dict[str, str] = {}
     for spelled, value in values.items():
         key = canonical(spelled)
         try:
+            if first.setdefault(key, spelled) != spelled and values[first[key]] != value:
+                raise InvalidInput(f"'{spelled}' sets '{first[key]}' a second time.")
             _apply(settings, key, value, path, trusted=trusted)
         except InvalidInput as error:
             found = re.search(rf"^[ \t\[\"']*{re.escape(spelled)}\b", text, re.MULTILINE)
@@ -240,7 +245,7 @@ def _apply_plugin(settings: Settings) -> None:
             values = json.loads(read_text(path))
             # The plugin's code reads these keys at the top level; its README nests them.
             values = {**values.get("openmemory", {}), **values}
-        except (Unreadable, OSError, ValueError, TypeError, AttributeError) as error:
+        except (Unreadable, OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
             line = getattr(error, "lineno", None)
             settings.problems.append(Problem(path, line, "not a JSON object; the file is ignored"))
             continue

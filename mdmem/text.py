@@ -15,17 +15,31 @@ _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 
 def encoding_of(data: bytes) -> str:
     """The codec that keeps a byte order mark as a character, so that the text encodes to the same bytes."""
-    return {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(data[:2], "utf-8")
+    # With no mark, UTF-16 shows in the zero bytes of its first two characters, if those are ASCII.
+    if data.startswith(codecs.BOM_UTF16_LE) or (data[1:4:2] == b"\0\0" and all(data[0:4:2])):
+        return "utf-16-le"
+    if data.startswith(codecs.BOM_UTF16_BE) or (data[0:4:2] == b"\0\0" and all(data[1:4:2])):
+        return "utf-16-be"
+    return "utf-8"
 
 
 def decode(data: bytes) -> str:
     try:
         return data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
+        guess = " (it may be Latin-1 or Windows-1252)" if as_western(data) else ""
         raise Unreadable(
-            f"byte 0x{data[error.start]:02X} is not {error.encoding.upper()}; save the file as UTF-8",
+            f"byte 0x{data[error.start]:02X} is not {error.encoding.upper()}{guess}; save the file as UTF-8",
             line=data.count(b"\n", 0, error.start) + 1,
         ) from None
+
+
+def as_western(data: bytes) -> str | None:
+    """The text, if it looks like Latin-1 or Windows-1252. Only a guess: the byte for è is č in Windows-1250."""
+    if data.isascii() or encoding_of(data) != "utf-8" or not data.decode(errors="ignore").isascii():
+        return None
+    # Other scripts' encodings have long runs of high bytes.
+    return None if re.search(rb"\0|[\x80-\xff]{4}", data) else data.decode("cp1252", "replace")
 
 
 def printable(text: str) -> str:

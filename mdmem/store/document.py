@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from frontmatter.default_handlers import YAMLHandler
 
 # The library's own boundary also swallows the blank lines after it, which would then be lost.
-_BOUNDARY = re.compile(r"^-{3,}[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+_BOUNDARY = re.compile(r"^-{3,}[ \t\xa0]*(?:\r?\n|\Z)", re.MULTILINE)
 
 _TOML = r"(?ms)(\+\+\+[ \t]*\r?\n)(.*?)(^\+\+\+[ \t]*(?:\r?\n|\Z))"
 
@@ -69,7 +69,9 @@ class Document:
         if self.is_toml:
             from mdmem.store import toml_header
 
-            return replace(self, header=header, written=toml_header.updated(self.written or "", header))
+            return replace(self, header=header, written=toml_header.updated(self.written or "", header, self.newline))
+        if not _is_header(header):  # It would be read back as text.
+            raise Unreadable("the header's keys are too unusual to change safely; edit it by hand", self.header_line)
         if self.opening:
             return replace(self, header=header, written=None)
         rule = "---" + self.newline
@@ -112,21 +114,18 @@ def tidy(text: str) -> str:
 
 def parse(data: bytes) -> Document:
     text = decode(data)
-    mark = BOM if text.startswith(BOM) else ""
-    text = text.removeprefix(BOM)
+    mark = text[: len(text) - len(text.lstrip(BOM))]  # A tool that takes the mark for text adds a second.
+    text = text[len(mark) :]
     newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
     bare = Document(lead=mark, body=text, newline=newline, encoding=encoding_of(data))
-    blank = _blank_lines(text)
+    blank = text[: len(text) - len(text.lstrip(" \t\r\n"))]
     text = text[len(blank) :]
     first_line = blank.count("\n") + 1
     if toml := re.match(_TOML, text):
         return _with_toml(
             replace(bare, lead=mark + blank, opening=toml[1], closing=toml[3], body=text[toml.end() :]), toml[2]
         )
-    if re.match(r"\+\+\+[ \t]*\r?\n\s*[\w-]+ *=", text):
-        raise Unreadable("the header is never closed; end it with a +++ line", first_line)
-    if re.match(r"---\r[^\n]", text):
-        raise Unreadable("lines end in CR alone; save the file with LF or CRLF line ends", first_line)
+    _refuse_misleading(text, first_line)
     if not (rule := _BOUNDARY.match(text)):
         return bare
     try:
@@ -145,6 +144,16 @@ def parse(data: bytes) -> Document:
         if resolved := without_conflict(header, newline):
             return replace(whole, header=resolved, written=header)
     return whole
+
+
+def _refuse_misleading(text: str, first_line: int) -> None:
+    """These would otherwise pass for a file with no header."""
+    if "\0" in text and not text.startswith("---"):
+        raise Unreadable("the file is not text, or is UTF-16 without a byte order mark; save it as UTF-8")
+    if re.match(r"\+\+\+[ \t]*\r?\n(?:\s|#.*)*+[\w-]+[ \t]*=", text):
+        raise Unreadable("the header is never closed; end it with a +++ line", first_line)
+    if re.match(r"(?:---|\+\+\+)\r[^\n]", text):
+        raise Unreadable("lines end in CR alone; save the file with LF or CRLF line ends", first_line)
 
 
 def _with_toml(document: Document, text: str) -> Document:

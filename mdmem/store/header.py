@@ -18,8 +18,9 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 _BREAKS = "\r\n\x85\u2028\u2029"  # What YAML counts as the end of a line.
 _LINE = re.compile(rf"[^{_BREAKS}]*(?:\r\n|[{_BREAKS}])|[^{_BREAKS}]+")
-_PAIR = re.compile(r"([^\W\d][\w.-]*[ \t]*:)([ \t\xa0]*)(\S.*)")
-_BARE_ITEM = re.compile(r"([ \t]*- +)([*@`]\S*[./]\S*|#\w\S*)(\s*)")  # `- *.py` and `- #tag`
+_PAIR = re.compile(r"""( *(["']?)([^\W\d][\w.-]*+(?: [\w.-]++){0,3})\2[ \t]*:)([ \t\xa0]*)(\S.*)""")
+_NO_VALUE = re.compile(r"\s*+(?:-\s++)*+(?:-|[^#:]++:)?(?:\s*+#.*|\s*+)", re.DOTALL)
+_BARE_ITEM = re.compile(r"([ \t]*- +)([*@`](?=\S*?[./])\S*+|#\w\S*)(\s*|\s+#\s.*\s*)")  # `- *.py` and `- #tag`
 _FLAT = re.compile(
     r'(?:[a-z][a-z-]*:(?: (?:\w[ -~]*|"[ !#-\[\]-~]*"|\[[\w ,.-]*\]))?\n(?:  - "(?:[^"\\\n]|\\.)*"\n)*)*+', re.ASCII
 )
@@ -77,10 +78,10 @@ def _load(lines: list[str], valid: list[str]) -> Header:
     text = "".join(valid)
     if not _is_harmless(text):
         _guard(text)
-    values = handler().load(text, Loader=_LOADER) or {}
-    if not isinstance(values, dict):
+    values = handler().load(text, Loader=_LOADER)
+    if not isinstance(values, dict | None):
         raise yaml.YAMLError("expected `key: value` lines")
-    return Header(lines, valid, {canonical(key): value for key, value in values.items()})
+    return Header(lines, valid, {canonical(key): value for key, value in (values or {}).items()})
 
 
 def _is_harmless(text: str) -> bool:
@@ -114,25 +115,40 @@ def _line(event: Any) -> int:
 
 
 def _repaired(lines: list[str], *, thorough: bool) -> list[str]:
-    valid = []
-    for line, following in zip(lines, [*lines[1:], ""], strict=False):
-        continues = following[:1] in (" ", "\t") and following.strip()[:1] not in ("", "#")
-        if thorough and line.startswith("\t"):
-            line = line.replace("\t", " ", len(line) - len(line.lstrip("\t")))
-        is_ordinary = not thorough and "#" not in line and "\xa0" not in line and line[:5].lower() != "title"
-        valid.append(line if continues or is_ordinary else _as_meant(line, thorough=thorough))
+    """A value that runs over several lines is left alone: what looks like a slip there is its text."""
+    valid = [_spaced(line, "\t") for line in lines] if thorough else list(lines)
+    content = [number for number, line in enumerate(valid) if line.strip()[:1] not in ("", "#")]
+    owner = None  # The indent of the line on which the current value began.
+    for number, following in zip(content, [*content[1:], None], strict=False):
+        line = valid[number]
+        if owner is not None and _indent(line) > owner:
+            continue
+        line = valid[number] = _spaced(line, " \t\xa0") if thorough else line
+        owner = None if _NO_VALUE.fullmatch(line) else _indent(line)
+        if following is None or owner is None or _indent(valid[following]) <= owner:
+            valid[number] = _as_meant(line, thorough=thorough, is_top=_indent(line) <= _indent(valid[content[0]]))
     return valid
 
 
-def _as_meant(line: str, *, thorough: bool) -> str:
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t\xa0"))
+
+
+def _spaced(line: str, blanks: str) -> str:
+    return line.lstrip(blanks).rjust(len(line))
+
+
+def _as_meant(line: str, *, thorough: bool, is_top: bool) -> str:
     """The line with its value quoted, if YAML would reject or misread what a person reads plainly."""
+    if not thorough and "#" not in line and "\xa0" not in line and "title" not in line.lower():
+        return line
     text = line.rstrip(_BREAKS)
     if (item := _BARE_ITEM.fullmatch(line)) and (thorough or item[2][0] == "#"):
         return item[1] + quote(item[2]) + item[3]
     if not (pair := _PAIR.fullmatch(text)):
         return line
-    label, gap, rest = pair.groups()
-    key = canonical(label[:-1].strip())
+    label, _, name, gap, rest = pair.groups()
+    key = canonical(name) if is_top else ""
     comment = _COMMENT.search(rest)
     value = rest[: comment.start() if comment else None].rstrip()
     if not value or not _balanced(value):
@@ -140,7 +156,7 @@ def _as_meant(line: str, *, thorough: bool) -> str:
     # `title: fix #12` and `tags: #db` are valid YAML, but nobody means them as comments.
     misread = (key == "title" and value[0] not in "\"'|>") or (key == "tags" and value[0] == "#")
     if "\xa0" in gap:
-        return _as_meant(f"{label} {line[len(label + gap) :]}", thorough=thorough)
+        return _as_meant(f"{label} {line[len(label + gap) :]}", thorough=thorough, is_top=is_top)
     if misread or (thorough and (not _parses(text) if gap else key in KNOWN_KEYS)):
         return f"{label}{gap or ' '}{quote(value)}{rest[len(value) :]}{line[len(text) :]}"
     return line

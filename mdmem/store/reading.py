@@ -3,6 +3,7 @@
 import hashlib
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,9 +11,9 @@ from mdmem.errors import Unreadable
 from mdmem.model import FORMAT, LINK_KINDS, MAX_MEMORY_BYTES, Record
 from mdmem.store import document, sketch, values, wikilinks
 from mdmem.store.document import Document
-from mdmem.text import BOM, encoding_of, one_line
+from mdmem.text import BOM, as_western, decode, encoding_of, one_line
 
-_LANDMARK = re.compile(r"^(?: {0,3}(```|~~~)|(<{7} |={7}\r?$|>{7} )|#{1,6}[ \t]+(\S.*))", re.MULTILINE)
+_LANDMARK = re.compile(r"^(?: {0,3}(```|~~~)|(<{7} |={7}\r?$|>{7} )|#{1,6}[ \t]+(\S[^\r\n]*))", re.MULTILINE)
 _FILE_NAME = re.compile(r"(?<![\w./@-])[\w./@-]{1,200}\.[A-Za-z]\w{0,9}\b(?![/(])")
 _MOST_FILES, _MOST_LINKS = 50, 2000
 CONFLICTED = "git left a conflict in updated, git-hash or anchors; `mdmem check --fix` resolves it"
@@ -48,12 +49,13 @@ def load(scope: str, slug: str, data: bytes) -> Loaded:
     try:
         if len(data) > MAX_MEMORY_BYTES:
             raise Unreadable(_TOO_LARGE)
-        parsed = document.parse(data)
+        parsed = _guessed(data) or document.parse(data)
         if "<<<<<<< " in parsed.header:  # One conflict may run on into the text.
             _refuse_conflicts(parsed.header + parsed.body, parsed.header_line)
         record = record._replace(**_read_header(parsed), body_start=parsed.body_start)
         record = record._replace(sketch=sketch.of(sketch.words(f"{record.title} {parsed.body}")))
         _refuse_conflicts(parsed.content, parsed.content_line)
+        decode(data)  # A guess at the encoding will do for reading, but is never written back.
     except Unreadable as error:
         record = record._replace(readable=False, flaws=((error.line, str(error)),))
         return Loaded(record, salvage(data), data)
@@ -64,7 +66,16 @@ def salvage(data: bytes) -> Document:
     """All of a damaged file as text, so that it can still be found and read."""
     if len(data) > MAX_MEMORY_BYTES:
         return Document()
-    return Document(body=data.decode(encoding_of(data), "replace").removeprefix(BOM))
+    if guessed := _guessed(data):
+        return guessed
+    return Document(body=as_western(data) or data.decode(encoding_of(data), "replace").removeprefix(BOM))
+
+
+def _guessed(data: bytes) -> Document | None:
+    if text := as_western(data):
+        with suppress(Unreadable):
+            return document.parse(text.encode())
+    return None
 
 
 def _read_header(parsed: Document) -> dict[str, Any]:
@@ -77,7 +88,7 @@ def _read_header(parsed: Document) -> dict[str, Any]:
     known: dict[str, Any] = {}
     flaws = [(parsed.header_line, CONFLICTED)] if parsed.written and not parsed.is_toml else []
     for key, value in read.values.items():
-        if key not in values.FIELDS or value == "" or (value in ("null", "~") and key != "title"):
+        if key not in values.FIELDS or value == "" or (value in ("null", "Null", "NULL", "~") and key != "title"):
             continue
         try:
             converted = values.FIELDS[key](value)
@@ -90,12 +101,10 @@ def _read_header(parsed: Document) -> dict[str, Any]:
                 known[key] = _CAUTIOUS[key]
     if "anchors" in known:
         known["anchor_lines"] = "\n".join(known.pop("anchors"))
-    if not known.get("title"):
-        known.pop("title", None)
-        if heading := _first_heading(parsed.body):
-            known["title"] = heading
-    if "anchor_lines" not in known:
+    else:
         known["named_files"] = "\n".join([*dict.fromkeys(_FILE_NAME.findall(parsed.body))][:_MOST_FILES])
+    if title := known.pop("title", None) or _first_heading(parsed.body):
+        known["title"] = title
     named = [
         (kind, known.get(kind) if kind == "related" else known.pop(kind.replace("-", "_"), ())) for kind in LINK_KINDS
     ]
@@ -120,6 +129,8 @@ def _landmarks(text: str) -> list[re.Match[str]]:
 
 
 def _first_heading(body: str) -> str | None:
+    if underlined := re.match(r"\s*+([^\r\n]+)\r?\n={2,}[ \t]*(?:\r?\n|\Z)", body):
+        return underlined[1].strip()
     heading = next((match[3] for match in _landmarks(body) if match[3]), None)
     return heading and re.sub(r"\s#+$", "", heading.strip()).strip()
 

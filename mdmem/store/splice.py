@@ -28,9 +28,12 @@ def splice(text: str, changes: Mapping[str, object], newline: str) -> str:
 
     lines = list(header.lines)
     indent = " " * header.node.start_mark.column if header.node else ""
-    for key, value in changes.items():
-        if key not in header.entries and value is not None:
-            lines.append(f"{indent}{inline(key)}:{_after_colon(value, indent, newline)}{newline}")
+    end = next((at for at, line in enumerate(lines) if re.match(r"\.{3}\s", line)), len(lines))  # YAML's own end mark.
+    lines[end:end] = [
+        f"{indent}{inline(key)}:{_after_colon(value, indent, newline)}{newline}"
+        for key, value in changes.items()
+        if key not in header.entries and value is not None
+    ]
     # From the bottom up, so that earlier line numbers stay right.
     for key in sorted(changes.keys() & header.entries.keys(), key=header.line_of, reverse=True):
         first, last = header.line_of(key), _end(header, header.entries[key][1])[0]
@@ -76,7 +79,8 @@ def _end(header: Header, node: Any) -> tuple[int, int]:
         line -= 1
         while not header.valid[line].strip():
             line -= 1
-        column = len(header.valid[line].rstrip("\r\n"))
+        text = header.valid[line].rstrip("\r\n")
+        column = len(re.sub(r"(?<=\S)\s+#.*", "", text) if line == node.start_mark.line else text)
     return line, column
 
 
@@ -115,7 +119,8 @@ def _inner_comments(header: Header, node: yaml.Node, first: int, last: int, inde
 def _inside_scalar(node: Any, position: tuple[int, int]) -> bool:
     if isinstance(node, yaml.ScalarNode):
         start, end = ((mark.line, mark.column) for mark in (node.start_mark, node.end_mark))
-        return start <= position < end
+        is_beside_indicator = node.style in ("|", ">") and position[0] == start[0]
+        return start <= position < end and not is_beside_indicator
     children = [child for pair in node.value for child in pair] if isinstance(node, yaml.MappingNode) else node.value
     return any(_inside_scalar(child, position) for child in children)
 

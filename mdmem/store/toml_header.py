@@ -3,16 +3,19 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date, time
 from typing import Any
+
+import yaml
 
 from mdmem.errors import Unreadable
 from mdmem.model import MAX_HEADER_BYTES, MAX_NESTING
 from mdmem.store import header
-from mdmem.store.scalars import inline
+from mdmem.store.scalars import inline, quote
 from mdmem.store.values import canonical
 
-_TYPED = {"created": date, "updated": date, "expires": date, "valid-from": date, "importance": int, "confidence": float}
+_TYPED = re.compile(r"true|false|-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d")
 
 
 def as_yaml(text: str) -> str:
@@ -33,18 +36,23 @@ def as_yaml(text: str) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def updated(text: str, yaml: str) -> str:
-    """With the values that the YAML has, and all else as it was."""
+def updated(text: str, wanted: str, newline: str) -> str:
+    """With the values that the YAML `wanted` has, and all else as it was."""
     import tomlkit
 
-    document, old, new = tomlkit.parse(text), header.read(as_yaml(text)).values, header.read(yaml).values
-    spelled = {canonical(key): key for key in document}
-    for key in old.keys() - new.keys():
-        del document[spelled[key]]
-    for key, value in new.items():
-        if value != old.get(key):
-            document[spelled.get(key, key)] = _typed(key, value)
-    return re.sub(r"\r?\n", "\r\n" if "\r\n" in text else "\n", document.as_string())
+    old, new = header.read(as_yaml(text)).values, header.read(wanted)
+    with suppress(Unreadable, tomlkit.exceptions.TOMLKitError):
+        document = tomlkit.parse(text)
+        spelled = {canonical(key): key for key in document}
+        for key in old.keys() - new.values.keys():
+            del document[spelled[key]]
+        for key, value in new.values.items():
+            if value != old.get(key):
+                document[spelled.get(key, key)] = tomlkit.value(_written(new.entries[key][1]))
+        result = re.sub(r"\r?\n", newline, document.as_string())
+        if header.read(as_yaml(result)).values == new.values:
+            return result
+    raise Unreadable("the header's layout is too unusual to change safely; edit it by hand", 0)
 
 
 def _plain(value: Any, depth: int) -> Any:
@@ -57,8 +65,11 @@ def _plain(value: Any, depth: int) -> Any:
     return value.isoformat() if isinstance(value, date | time) else value
 
 
-def _typed(key: str, value: Any) -> Any:
-    try:
-        return date.fromisoformat(value) if _TYPED[key] is date else _TYPED[key](value)
-    except (KeyError, ValueError, TypeError):
-        return value
+def _written(node: yaml.Node) -> str:
+    """A value as TOML, on one line. Numbers, flags and dates are those that the YAML leaves unquoted."""
+    if isinstance(node, yaml.MappingNode):
+        return "{" + ", ".join(f"{quote(key.value)} = {_written(item)}" for key, item in node.value) + "}"
+    if isinstance(node, yaml.SequenceNode):
+        return "[" + ", ".join(map(_written, node.value)) + "]"
+    is_typed = not getattr(node, "style", None) and _TYPED.fullmatch(node.value)
+    return str(node.value) if is_typed else quote(node.value)

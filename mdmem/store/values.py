@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 from functools import lru_cache
 from typing import Any
 
@@ -21,15 +21,21 @@ KNOWN_KEYS = (
 _IN_FIELDS = ("key", "valid-from", "confidence", "evidence", "when", "action", "instead", *LINK_KINDS)
 _SPELLINGS = {key.replace("-", ""): key for key in (*KNOWN_KEYS, *_IN_FIELDS)}
 
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[Tt ].*)?")
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?: .*)?")
-_NAMED_MONTHS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y%m%d")
+_TIME = r"(?:[t ].*|z|[+-]\d\d:?\d\d)?"
+_YEAR_FIRST = re.compile(
+    rf"(\d{{4}})(?:[-/.年] ?|(?=\d{{4}}))(\d\d?)(?:[-/.月] ?|(?<=\d{{6}})(?=\d\d))(\d\d?)[日.]?{_TIME}"
+)
+_YEAR_LAST = re.compile(rf"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{{4}}){_TIME}")
+_NO_PART_OF_A_DAY = re.compile(
+    r"\d\d?:\d\d.*|\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|of|at)\b|(?<=\d)(?:st|nd|rd|th)\b"
+)
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 
 
 @lru_cache(maxsize=1024)
 def canonical(key: str) -> str:
     """`Title` is `title`, and `gitHash` is `git-hash`. Keys that are not ours stay as they are."""
-    return _SPELLINGS.get(key.lower().replace("-", "").replace("_", ""), key)
+    return _SPELLINGS.get(re.sub("[-_ ]", "", key.lower()), key)
 
 
 def line(value: object) -> str:
@@ -58,7 +64,7 @@ def number(least: int, most: int | None = None) -> Callable[[object], int]:
 
 
 def share(value: object) -> float:
-    if not re.fullmatch(r"0?\.\d+|0|1(?:\.0*)?", text := str(value).strip()):
+    if not re.fullmatch(r"0?\.\d+|[01](?:\.0*)?", text := str(value).strip().replace(",", ".")):
         raise ValueError("a number from 0 to 1")
     return float(text)
 
@@ -72,22 +78,29 @@ def flag(value: object) -> bool:
 
 def day(value: object) -> str:
     """An ISO date, from any spelling that can be read only one way."""
-    text = str(value).strip()
-    readings = []
+    text = " ".join(str(value).lower().replace(",", " ").split())
     if found := _YEAR_FIRST.fullmatch(text):
         readings = [found.group(1, 2, 3)]
     elif found := _YEAR_LAST.fullmatch(text):
         readings = [found.group(3, 2, 1), found.group(3, 1, 2)]
+    else:
+        readings = _with_named_month(text)
     days = set()
     for reading in readings:
         with suppress(ValueError):
             days.add(date(*map(int, reading)))
-    for spelling in () if readings else _NAMED_MONTHS:
-        with suppress(ValueError):
-            days.add(datetime.strptime(text.replace(",", "").replace("-", " "), spelling).date())
     if len(days) != 1:
         raise ValueError("a date such as 2026-05-31" + (" (day and month are ambiguous)" if days else ""))
     return days.pop().isoformat()
+
+
+def _with_named_month(text: str) -> list[tuple[str, ...]]:
+    """Its year, month and day, whatever their order."""
+    parts = re.findall(r"\d+|[^\W\d]+", _NO_PART_OF_A_DAY.sub(" ", text))
+    years = [part for part in parts if part.isdigit() and len(part) == 4]
+    days = [part for part in parts if part.isdigit() and len(part) <= 2]
+    months = [str(n) for n, name in enumerate(_MONTHS, 1) for part in parts if len(part) > 2 and name.startswith(part)]
+    return [*zip(years, months, days, strict=False)] if len(parts) == 3 else []
 
 
 def names(value: object) -> tuple[str, ...]:

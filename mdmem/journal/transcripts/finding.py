@@ -13,6 +13,7 @@ from mdmem.errors import Unreadable
 from mdmem.journal.transcripts import claude_code, codex, gemini, opencode
 from mdmem.journal.transcripts.reading import MISSHAPEN, Transcript
 from mdmem.journal.transcripts.sources import Document, Lines
+from mdmem.text import encoding_of
 
 _FILES = {each.HOST: each.files for each in (claude_code, codex, gemini, opencode)}
 HOSTS = tuple(_FILES)
@@ -43,8 +44,7 @@ def transcripts_in(path: Path, root: str) -> list[Transcript]:
 
 
 def is_database(path: Path) -> bool:
-    with open(path, "rb") as file:
-        return file.read(len(opencode.DATABASE_START)) == opencode.DATABASE_START
+    return _start(path) == opencode.DATABASE_START
 
 
 def root_of(cwd: str, root: str) -> str | None:
@@ -65,6 +65,11 @@ def root_of(cwd: str, root: str) -> str | None:
     return None
 
 
+def _start(path: Path) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(len(opencode.DATABASE_START))
+
+
 def _is_candidate(path: Path) -> bool:
     return path.name.endswith(_ENDINGS) and os.path.isfile(path)
 
@@ -78,6 +83,11 @@ def _readings(path: Path, root: str) -> Iterator[Transcript | None]:
             yield opencode.recognised(header, document)
             if "messages" in header:
                 yield gemini.recognised(header, document, root)
+    # Cut into lines at single bytes, UTF-16 may still parse, but as other characters.
+    if encoding_of(_start(path)) != "utf-8":
+        if path.suffix == ".jsonl":
+            raise Unreadable("it is UTF-16, which no host writes; save it as UTF-8")
+        return
     lines = Lines(path)
     for record in islice(lines.records([]), _HEAD_LINES):
         if isinstance(record.value, dict):

@@ -87,7 +87,7 @@ class Document(File):
 
     def _chunks(self) -> Iterator[bytes]:
         with open(self.path, "rb") as file:
-            encoding = encoding_of(file.read(2))  # Windows PowerShell saves a command's output as UTF-16.
+            encoding = encoding_of(file.read(4))  # Windows PowerShell saves a command's output as UTF-16.
         with open(self.path, encoding=encoding) as text:
             self._done = 0
             try:
