@@ -3,6 +3,7 @@
 import os
 import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from mdmem.rules import calls
 from mdmem.rules.calls import Call
@@ -36,7 +37,7 @@ def matched(tool: str, pattern: str, call: Call, root: str | None) -> str | None
         else:
             # Only a pattern that has an operator may reach across one.
             whole = [*_runs(pattern, call), " ".join(call.line.split())] if re.search("[|;&<>]", pattern) else []
-            found = (subject for subject in [*subjects, *whole] if _text_matches(pattern, subject))
+            found = (subject for subject in [*subjects, *whole] if any(_like(subject, s) for s in _spellings(pattern)))
         if subject := next(found, None):
             return subject
     return None
@@ -79,14 +80,15 @@ def _path_matched(pattern: str, path: str, root: str | None) -> str | None:
     return path if covers(anywhere.replace(os.sep, "/"), path.replace(os.sep, "/")) else None
 
 
-def _text_matches(pattern: str, text: str) -> bool:
+@lru_cache(maxsize=256)  # A long script has thousands of commands.
+def _spellings(pattern: str) -> set[str]:
     # Claude Code's permissions write a prefix as `git push:*`, and `git push *` takes in a bare `git push`.
     stem = pattern[:-2] if pattern.endswith((":*", " *")) else None
     unquoted = pattern.replace('"', "").replace("'", "")
     spaced = (
         re.sub(r" ?(&&|\|\|?|;) ?", r" \1 ", pattern) if "|" in pattern or "&" in pattern or ";" in pattern else pattern
     )
-    return any(_like(text, each) for each in [pattern, unquoted, spaced, *([stem, f"{stem} *"] if stem else [])])
+    return {pattern, unquoted, spaced, *([stem, f"{stem} *"] if stem else [])}
 
 
 def _like(text: str, pattern: str) -> bool:

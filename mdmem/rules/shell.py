@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _TOKEN = re.compile(
-    r"""(?P<gap>[ \t\r]+|\\\n)|(?P<heredoc>(?<!<)<<(?!<)-?[ \t]*(?P<end>[^\s;&|()<>]+))
-    |(?P<redirect>(?:(?<!\S)\d|&)?(?:>[>|&]?|<<<|<&?)(?!\())|(?P<open>[$<>]?\()|(?P<close>\))|(?P<tick>`)
-    |(?P<separator>&&|\|\||[;&|\n])|(?P<comment>(?<![^\s;&|(])\#[^\n]*)|\$?'(?P<single>[^']*)'?|(?P<quote>")
+    r"""(?P<gap>[ \t\r]+)|(?P<joined>\\\n)
+    |(?P<heredoc>(?<!<)<<(?!<)-?[ \t]*(?P<end>(?:'[^'\n]*'|"[^"\n]*"|[^\s;&|()<>])++))
+    |(?P<redirect>(?:(?<![^\s;&|(`])\d{1,3}|&)?(?:>[>|&]?|<<<|<&?)(?!\())|(?P<open>[$<>]?\()|(?P<close>\))|(?P<tick>`)
+    |(?P<separator>&&|\|\||[;&|\n])|(?P<comment>(?<![^\s;&|(])(?<![^\\]\\[ ])\#[^\n]*)
+    |\$'(?P<with_escapes>(?:[^'\\]|\\.)*+)'?|'(?P<single>[^']*)'?|(?P<quote>\$?")
     |\\(?P<escaped>.)|(?P<plain>[^\s"'`\\;&|()<>$]+|.)""",
     re.VERBOSE | re.DOTALL,
 )
-_IN_QUOTES = re.compile(r'(?P<quote>")|(?P<open>\$\()|(?P<tick>`)|\\(?P<escaped>["\\$`])|(?P<plain>[^"\\$`]+|.)', re.S)
+_IN_QUOTES = re.compile(
+    r'(?P<quote>")|(?P<open>\$\()|(?P<tick>`)|(?P<joined>\\\n)|\\(?P<escaped>["\\$`])|(?P<plain>[^"\\$`]+|.)', re.DOTALL
+)
+_SUBSTITUTION = r"\\.|\$\(([^()]*)\)|`([^`]*)`"
 _KEYWORDS = frozenset(["!", "{", "}", "if", "then", "elif", "else", "while", "until", "do"])
 _SHELLS = frozenset(["sh", "bash", "zsh", "dash", "ksh"])
 # Programs that run the rest of their words, each with its options that take a value.
@@ -20,6 +25,7 @@ _WRAPPERS = {
     **dict(sudo="-u -g -h -D", doas="-u", env="-u -C", nice="-n", timeout="-s -k", xargs="-n -I -P -L"),
 }
 _MOST_DEPTH = 4
+_MOST_SUBSHELLS = 20  # Deeper ones are still read, but share a working folder.
 
 
 class Command(NamedTuple):
@@ -37,7 +43,7 @@ class _Pending:
 
     def __init__(self, closer: str = "", depth: int = 0) -> None:
         self.closer, self.depth = closer, depth
-        self.quoted = False
+        self.quoted = self.in_case = False
         self.word: list[str] | None = None
         self.redirect = ""
         self.words: list[str] = []
@@ -54,7 +60,16 @@ class _Pending:
         if not self.redirect.endswith(("&", "<<<")):
             target = self.written if ">" in self.redirect else self.read if self.redirect else self.words
             target.append("".join(self.word))
+        if self.words[-1:] in (["case"], ["esac"]) and _KEYWORDS.issuperset(self.words[-5:-1]):
+            self.in_case = self.words[-1] == "case"
         self.word, self.redirect = None, ""
+
+    def is_closed_by(self, kind: str) -> bool:
+        """Within `case`, a bracket only ends a pattern."""
+        if kind != self.closer:
+            return False
+        self.end_word()
+        return kind == "tick" or not self.in_case
 
     def end(self, then: str = "") -> list[Command]:
         self.end_word()
@@ -84,31 +99,37 @@ def _split(line: str, depth: int) -> Iterator[Command]:
     heredocs: list[str] = []
     while token := (_IN_QUOTES if stack[-1].quoted else _TOKEN).match(line, at):
         pending, kind, at = stack[-1], token.lastgroup or "", token.end()
-        if kind in ("plain", "single", "escaped"):
+        if kind in ("plain", "single", "with_escapes", "escaped"):
             pending.add(token[kind])
         elif kind == "quote":
             pending.quoted = not pending.quoted
             pending.add("")
-        elif kind == pending.closer:
+        elif pending.is_closed_by(kind):
             yield from stack.pop().end()
         elif kind in ("open", "tick"):
-            stack.append(_Pending("close" if kind == "open" else kind, pending.depth + 1))
+            # A command begins after `name()`, and after a pattern of `case`.
+            yield from pending.end() if token[0] == "(" and (pending.in_case or line.startswith(")", at)) else ()
+            stack.append(_Pending("close" if kind == "open" else kind, min(pending.depth + 1, _MOST_SUBSHELLS)))
         elif kind in ("separator", "close"):
             yield from pending.end(token[0])
             while heredocs and token[0] == "\n":
-                at = _after_heredoc(line, at, heredocs.pop(0))
-        else:
+                at, substituted = _after_heredoc(line, at, heredocs.pop(0))
+                yield from (command for each in substituted for command in _split(each, pending.depth + 1))
+        elif kind != "joined":
             pending.end_word()
             pending.redirect = token["redirect"] or pending.redirect
-            heredocs += [token["end"].strip("'\"\\")] if token["end"] else []
+            heredocs += [token["end"]] if token["end"] else []
     for pending in stack:
         yield from pending.end()
 
 
-def _after_heredoc(line: str, at: int, end: str) -> int:
-    """Its lines are text, not commands. With no end line it was no heredoc: `$((1<<2))`."""
-    found = re.compile(rf"^[ \t]*{re.escape(end)}\r?$", re.MULTILINE).search(line, at)
-    return found.end() if found else at
+def _after_heredoc(line: str, at: int, end: str) -> tuple[int, list[str]]:
+    """Its lines are text, but for what they substitute. With no end line it was no heredoc: `$((1<<2))`."""
+    bare = re.sub(r"""['"\\]""", "", end)
+    if not (found := re.compile(rf"^[ \t]*{re.escape(bare)}\r?$", re.MULTILINE).search(line, at)):
+        return at, []
+    text = line[at : found.start()] if bare == end else ""
+    return found.end(), [bracketed or ticked for bracketed, ticked in re.findall(_SUBSTITUTION, text)]
 
 
 def _forms(words: list[str]) -> list[list[str]]:
@@ -120,8 +141,10 @@ def _forms(words: list[str]) -> list[list[str]]:
 
 def _unwrapped(words: list[str]) -> list[str]:
     program, *rest = words
-    if program in _KEYWORDS or ("=" in program and program.partition("=")[0].isidentifier()):
+    if program in _KEYWORDS or ("=" in program and program.partition("=")[0].removesuffix("+").isidentifier()):
         return rest
+    if program == "function":
+        return rest[1:]
     if "/" in program:
         return [program.rpartition("/")[2], *rest]
     if program == "git":

@@ -12,7 +12,8 @@ from mdmem.store.scalars import Block, Quoted
 from mdmem.store.splice import splice
 
 KEYS = ("updated", "git-hash", "anchors")
-_CONFLICT = r"(?ms)^<{7} [^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7} [^\n]*\n"
+_SIDE = r"(?:(?![<|=>]{7}).*\n)*+"  # It stops at any marker, which keeps the search linear.
+_CONFLICT = rf"(?m)^<{{7}} .*\n({_SIDE})(?:\|{{7}}.*\n{_SIDE})?={{7}}\r?\n({_SIDE})>{{7}} .*\n"
 
 
 def reconciled(ours: Mapping[str, Any], theirs: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
@@ -24,9 +25,9 @@ def reconciled(ours: Mapping[str, Any], theirs: Mapping[str, Any], base: Mapping
         (side.get("git-hash") for side in (later, earlier) if side.get("git-hash") != base.get("git-hash")),
         base.get("git-hash"),
     )
-    old, *sides = (set(_anchors(side)) for side in (base, earlier, later))
-    kept = (each for side in sides for each in sorted(side) if each not in old or all(each in s for s in sides))
-    anchors = sorted({each.partition("=")[0]: each for each in sorted(kept, key=lambda a: a not in old)}.values())
+    old, first, last = (set(_anchors(side)) for side in (base, earlier, later))
+    restated = set(map(_subject, last - first - old))
+    anchors = sorted(first & last | last - old | {each for each in first - old if _subject(each) not in restated})
     return {
         "updated": date.fromisoformat(day) if (day := _day(later)) else later.get("updated"),
         "git-hash": Quoted(commit) if isinstance(commit, str) else None,
@@ -48,6 +49,11 @@ def _rest(text: str) -> tuple[dict[str, Any], list[str]]:
     """Its other values, and its comments."""
     others = {key: value for key, value in header.read(text).values.items() if key not in KEYS}
     return others, re.findall(r"(?<!\S)#.*", text)
+
+
+def _subject(anchor: str) -> str:
+    """What has only one value at a time. A file or a definition can be quoted many times over."""
+    return anchor if anchor.startswith("quote:") else anchor.partition("=")[0]
 
 
 def _day(side: Mapping[str, Any]) -> str | None:

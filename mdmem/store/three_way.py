@@ -27,5 +27,5 @@ def merged(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> l
 
 
 def _changes(base: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, tuple[str, ...]]]:
-    opcodes = SequenceMatcher(None, base, new, autojunk=len(base) > 2000).get_opcodes()
+    opcodes = SequenceMatcher(None, base, new).get_opcodes()
     return [(start, stop, tuple(new[a:b])) for action, start, stop, a, b in opcodes if action != "equal"]

@@ -1,6 +1,7 @@
 """Cutting Markdown into passages and sentences, and telling which parts deny rather than assert."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,8 +23,8 @@ _CLAUSE_END = re.compile(
 _OPENING_CLAUSE = re.compile(r"\W*(?:to|if|when|unless|instead|rather|after|since|because)\b[^,]*,", re.IGNORECASE)
 # "Never call X without a key" and "don't edit X" are rules about an X that is there.
 _RULE_OF_USE = re.compile(
-    r"(?:never|not|n't) (?:(?:edit|change|modify|remove|delete|rename|touch)\b"
-    r"|.*\b(?:without|unless|until|before|twice)\b)",
+    r"(?:never|not|n't) (?:edit|change|modify|remove|delete|rename|touch)\b"
+    r"|^(?>.*?(?:never|not|n't) ).*\b(?:without|unless|until|before|twice)\b",
     re.IGNORECASE,
 )
 _SUCCESSOR = re.compile(r"\b(?:with|by|to|into)\b|->|→")
@@ -73,9 +74,16 @@ class Sentence:
 
     def denies(self, position: int) -> bool:
         """Whether the words at this position are said to be removed, former or unwanted."""
-        return self.warned or any(start <= position < end for start, end in self._denials)
+        return self.warned or 1 in self._denied[position : position + 1]
 
     @cached_property
+    def _denied(self) -> bytearray:
+        """A flag for each character, since a sentence may have thousands of cues and of mentions."""
+        flags = bytearray(len(self.text))
+        for start, end in self._denials():
+            flags[start:end] = b"\1" * (end - start)
+        return flags
+
     def _denials(self) -> list[tuple[int, int]]:
         if self.fenced:
             return [(0, len(self.text))] if re.search(r"(?:#|//|<-+|←).*", self.text) and _warns(self.text) else []
@@ -87,15 +95,15 @@ class Sentence:
         )
 
         def clause_end(cue: re.Match[str]) -> int:
-            return next(end for end in ends if end >= cue.end())
+            return ends[bisect_left(ends, cue.end())]
 
         spans = [(cue.start(), clause_end(cue)) for cue in _DENIES_NEXT.finditer(text)]
         spans = [span for span in spans if not _RULE_OF_USE.search(text[span[0] : span[1]][:300])]
+        successors = [*(each.start() for each in _SUCCESSOR.finditer(text)), len(text)]
         for cue in _DENIES_FIRST.finditer(text):
-            successor = _SUCCESSOR.search(text, cue.end(), clause_end(cue))
-            spans.append((cue.start(), successor.start() if successor else clause_end(cue)))
+            spans.append((cue.start(), min(successors[bisect_left(successors, cue.end())], clause_end(cue))))
         for cue in _DENIES_LAST.finditer(text):
-            spans.append((max((end for end in ends if end < cue.start() - 3), default=0), cue.end()))
+            spans.append((ends[max(bisect_left(ends, cue.start() - 3) - 1, 0)], cue.end()))
         return spans + ([] if " still " in text else [cue.span() for cue in _DENIES_ONE.finditer(text)])
 
 

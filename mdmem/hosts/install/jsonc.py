@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from mdmem.errors import Unreadable
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*[\s\S]*?\*/)")
+# A string or comment that is never closed is passed over whole, or it would be searched again from within.
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*[\s\S]*?\*/)|/\*[\s\S]*")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{,]\s*,|(,)(?=\s*[\]}}])")
 _GAP = re.compile(r"[\s,:]*")
 _value_at = json.JSONDecoder().raw_decode
@@ -25,9 +26,11 @@ class _Member(NamedTuple):
 
 def loads(text: str) -> dict[str, Any]:
     try:
-        settings = json.loads(_strict(text).rstrip() or "{}")
+        settings = json.loads(_strict(text).rstrip(" \t\r\n") or "{}")
     except json.JSONDecodeError as error:
         raise Unreadable(f"not valid JSON ({error.msg.removesuffix(' at')})", error.lineno) from None
+    except RecursionError:
+        raise Unreadable("the JSON nests too deeply") from None
     except ValueError:
         raise Unreadable("a number is too long") from None
     if not isinstance(settings, dict):

@@ -88,7 +88,7 @@ class _Text:
                 if len(self.text) > _MOST or not self._grow():
                     raise Unreadable("the JSON is damaged or cut short; what came before is imported") from None
             else:
-                if end < len(self.text) or not self._grow():  # A number may go on in the next piece.
+                if self.text[end : end + 3].strip(".eE+-") or not self._grow():  # A number may go on in the next piece.
                     self.text = self.text[end:]
                     return value
 
