@@ -3,7 +3,7 @@
 import difflib
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,19 +72,29 @@ class Change:
     def apply(self) -> None:
         """Call inside `locked`. Whatever takes space is written first, so that a full disk leaves nothing half done."""
         with ExitStack() as stack:
-            staged = {
-                file: stack.enter_context(atomic.staged(self._path(file), file.after, private=file.scope == "global"))
-                for file in self.files
-                if file.after is not None
-            }
+            staged = [stack.enter_context(self._staged(file)) for file in self.files]
             if outdated := self.outdated():
                 raise _changed(outdated)
             for file in self.files:
                 if file.destroys and file.before is not None:
                     undo.keep(self._path(file), file.before)
-            for file in self.files:
-                if not self._put(file, staged.get(file)):
+            for done, file in enumerate(self.files):
+                if not self._put(file, staged[done]):
+                    self._take_back(self.files[:done])
                     raise _changed(file)
+
+    def _take_back(self, done: tuple[FileChange, ...]) -> None:
+        """It stops at a file that has been edited since, which leaves what a crash there would have left."""
+        for file in reversed(done):
+            inverse = FileChange(file.scope, file.slug, file.after, file.before)
+            with self._staged(inverse) as staged:
+                if not self._put(inverse, staged):
+                    return
+
+    def _staged(self, file: FileChange) -> AbstractContextManager[Path | None]:
+        if file.after is None:
+            return nullcontext()
+        return atomic.staged(self._path(file), file.after, private=file.scope == "global")
 
     def _put(self, file: FileChange, staged: Path | None) -> bool:
         """Editors take no lock, so the bytes are compared once more."""

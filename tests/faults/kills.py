@@ -49,7 +49,7 @@ def _kill_a_write(world, writer):
     is_served = kind != "rename" and chance.random() < 0.15
     victim, step = (Server if is_served else Command)(world.repo.root), getattr(writer, kind)()
     folders = [oracle.store, oracle.store / "deep", Path.home() / ".local/state/mdmem/undo"]
-    litter = set(oracle.temporary_files())
+    litter = oracle.temporary_files(cache=False)
     with _watching(folders) as events:
         victim.begin(step.operation, **step.arguments)
         landed = _kill(victim.process, events, chance.randint(1, _MOST_EVENTS[kind]), oracle.store.parent / ".lock")
@@ -58,7 +58,7 @@ def _kill_a_write(world, writer):
         victim.close()
     writer.counts.update(["operations", "kills", *(["mid-write", f"mid-{kind}"] if landed else [])])
     writer.counts["servers mid-write"] += landed and is_served
-    writer.counts["left a temporary file"] += landed and bool(set(oracle.temporary_files()) - litter)
+    writer.counts["left a temporary file"] += landed and bool(oracle.temporary_files(cache=False) - litter)
     before, found = deepcopy(oracle.memories), oracle.on_disk()
     if reply.acknowledged or found != before:  # Then all of it must have happened.
         step.took_effect()

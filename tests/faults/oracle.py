@@ -4,6 +4,7 @@ Every write is one line that starts and ends with a word used nowhere else, so a
 """
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -91,13 +92,16 @@ class Oracle:
             self.fault("torn", f"journal: {line[:40]}")
         self._compare("journal", self.journal, set(lines))
 
-    def temporary_files(self):
-        folders = (self.store.parent, Path.home())
-        patterns = ("*.tmp", "*.toc.*")  # Ours, and Whoosh's.
-        return [path for folder in folders for pattern in patterns for path in folder.rglob(pattern)]
+    def temporary_files(self, *, cache=True):
+        """Ours, and Whoosh's. They come and go, which `os.walk` puts up with."""
+        tops = [self.store.parent, Path.home() if cache else Path.home() / ".local"]
+        paths = (Path(folder, name) for top in tops for folder, _, names in os.walk(top) for name in names)
+        return {path for path in paths if path.suffix == ".tmp" or ".toc." in path.name}
 
     def check_litter(self):
-        for path in self.temporary_files():
+        """A server does not wait for its caches when it is told to stop, so there only old ones count."""
+        old = {path for path in self.temporary_files() if path.stat().st_mtime < time.time() - 3600}
+        for path in old | self.temporary_files(cache=False):
             self.fault("litter", str(path))
 
     def check_search(self, servers):

@@ -1,10 +1,12 @@
 """Moments too short for the harness to hit every time."""
 
+import os
 import sys
 
 import pytest
 
 from mdmem import Memories
+from mdmem.errors import Conflict
 from mdmem.store import atomic
 from tests.support import slugs, write
 
@@ -34,6 +36,23 @@ def test_edited_file_is_not_removed(home):
     path = write(home / "store/note.md", b"typed")
     assert not atomic.remove_if(path, lambda found: found.read_bytes() == b"old")
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_rename_that_meets_an_edit_is_taken_back(repo, memories, monkeypatch):
+    repo.note("pools", "Deploys use the blue pool.\n")
+    first, second = (repo.note(slug, "See [[pools]].\n") for slug in ("first", "second"))
+    fsync = os.fsync
+
+    def edit_once_the_first_link_has_changed(descriptor):
+        if "colours" in first.read_text():
+            second.write_text("Typed.\n")
+        fsync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", edit_once_the_first_link_has_changed)
+    with pytest.raises(Conflict, match="second changed in the meantime"):
+        memories.rename("pools", "colours")
+    assert sorted(path.name for path in repo.store.iterdir()) == ["first.md", "pools.md", "second.md"]
+    assert (first.read_text(), second.read_text()) == ("See [[pools]].\n", "Typed.\n")
 
 
 def test_temporary_file_of_a_living_writer_is_spared(repo, memories):
