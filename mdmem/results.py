@@ -213,7 +213,8 @@ class Overview:
 def jsonable(value: object) -> object:
     """A `default` for `json.dumps` that covers every type above."""
     if is_dataclass(value):
-        return {each.name: getattr(value, each.name) for each in fields(value)}
+        named = {"ref": value.ref} if isinstance(value, Judged | Episode) else {}
+        return named | {each.name: getattr(value, each.name) for each in fields(value)}
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, Path):

@@ -49,7 +49,7 @@ def shell(home, repo, global_folder, monkeypatch):
 def runnable(block):
     """Servers go to the background, on a free port, and the script goes on once they have printed their address."""
     with socket.create_server(("127.0.0.1", 0)) as free:
-        block = re.sub(r"\b(?:8080|8765)\b", str(free.getsockname()[1]), block.replace(".venv/bin/mdmem", "mdmem"))
+        block = re.sub(r"\b(?:8080|8765)\b", str(free.getsockname()[1]), block)
     yield "trap 'kill $servers 2>/dev/null || true' EXIT"
     for line in block.splitlines():
         if line.startswith(SERVERS):

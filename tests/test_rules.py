@@ -277,3 +277,10 @@ def test_broken_settings_do_not_drop_global_rules(home, agent):
         file.write("recall_count = ")
     assert pushed(agent) == "denied"
     assert "Global rules may be missed" in agent.after("Bash", command="ls")
+
+
+@pytest.mark.parametrize("fields", [("when=Bash(npm *)", "when=Bash(npx *)"), ('when=["Bash(npm *)", "Bash(npx *)"]',)])
+def test_command_line_gives_a_rule_several_patterns(agent, fields):
+    cli("store", "--title", "N", "--type", "directive", "--content", "x", *(f"--field={each}" for each in fields))
+    assert agent.after("Bash", command="npm i")
+    assert agent.after("Bash", command="npx a")

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from pathlib import Path
 
 import click
@@ -100,6 +101,8 @@ def test_public_surface_is_as_pinned(repo, memories):
         for route in app.create(open_access(None, Caller())).routes
         if route.path.startswith("/api/")
     }
+    source = "".join(path.read_text(encoding="utf-8") for path in Path(mdmem.__file__).parent.rglob("*.py"))
+    found |= {f"variable {name}" for name in re.findall(r"\bMDMEM_[A-Z_]+", source)}
     pinned = set(PINNED.read_text().splitlines())
     assert not pinned - found, "This would break programs written against a release."
     actual = write(repo.root.parent / PINNED.name, "".join(f"{line}\n" for line in sorted(found)))

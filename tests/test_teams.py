@@ -133,3 +133,18 @@ def test_sentences_join_back_to_their_text():
     text = "A b. C\nd!\n\n1. e\n   - f\n```\ng\n```\n部署。备份"
     assert "".join(three_way.sentences(text)) == text
     assert three_way.sentences(text)[:2] == ["A b.", " C\nd!"]
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "merged"),
+    [
+        ("Use a queue, e.g. Redis.", "Use a queue, e.g. Kafka.", "Never use a queue, e.g. Redis.", None),
+        ("Port: 80", "Admin port: 80", "Port: 443", None),
+        ("Start.\n\nOne. Two.\n\nEnd.", "Start.\n\nEnd.", "Start.\n\nOne. Two. Three.\n\nEnd.", None),
+        ("Start.", "Start. One.", "Start. One. Two.", "Start. One. Two."),
+        ("Run:\n```\na\nb\n```", "Run:\n```\nA\nb\n```", "Run:\n```\na\nB\n```", "Run:\n```\nA\nB\n```"),
+    ],
+)
+def test_merge_invents_no_sentence(base, ours, theirs, merged):
+    pieces = three_way.merged(*map(three_way.sentences, (base, ours, theirs)))
+    assert (pieces and "".join(pieces)) == merged

@@ -247,3 +247,10 @@ def test_failed_write_is_an_error_not_a_traceback(repo, memories):
     (repo.root / ".openmemory").write_text("a file where the store should be")
     with pytest.raises(MdmemError, match="Check the path"):
         memories.store("A", "Text.")
+
+
+def test_path_that_does_not_exist_is_named_in_the_reply(repo, memories):
+    repo.commit({"src/utils.py": "x = 1\n"})
+    assert memories.store("Typo", "See src/utilz.py and src/utils.py.").notes == [
+        "Not found in the project, so not checked: src/utilz.py."
+    ]

@@ -65,7 +65,7 @@ def demo() -> None:
         _step("6. The evidence is enough to repair it in one step.")
         click.echo(render.written(memories.update("sessions", find="3600", replace="900")))
         click.echo(render.report(memories.check()))
-    _step("Nothing was kept. To connect an agent: mdmem install claude-code")
+    _step("Nothing was kept. To connect an agent: mdmem install")
 
 
 @contextmanager

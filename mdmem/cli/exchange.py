@@ -27,7 +27,7 @@ _MOST_ROWS = 50  # Of memories with nothing to remark on.
 def import_() -> None:
     """Bring in memories from other tools, or from an export.
 
-    The source is left alone, secrets are masked, and a second run adds only what is new.
+    Name the source first: `mdmem import markdown AGENTS.md`. It is left alone, secrets are masked, and a second run adds only what is new.
     """
 
 
@@ -56,6 +56,8 @@ def markdown(access: Access, **arguments: Any) -> None:
     AGENTS.md, CLAUDE.md and GEMINI.md give a memory for each section, and any other note one memory.
     """
     _import(access, "markdown", **arguments)
+    if os.path.isfile(arguments["path"]) and not arguments["dry_run"]:
+        warn("They are checked from now on. `mdmem check --file PATH` shows what was already wrong in a tracked file.")
 
 
 @import_.command("claude-memory", epilog="Example: mdmem import claude-memory --dry-run")

@@ -63,6 +63,9 @@ def _concern(found: Concern) -> str:
 
 
 def _act(access: Access, concern: Concern, key: str) -> None:
+    is_rash = key == "c" and concern.freshness == "broken" and options.at_terminal()
+    if is_rash and not click.confirm("The code says otherwise, and that would no longer be checked. Confirm it?"):
+        return
     try:
         if key == "e":
             result = edit_in_editor(access, concern.ref, None)

@@ -18,7 +18,10 @@ from mdmem.text import BOM, decode
 def _fields(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> object:
     if any("=" not in pair for pair in pairs):
         raise click.BadParameter("write KEY=VALUE, or KEY= to remove a key.")
-    return {key: value or None for key, _, value in (pair.partition("=") for pair in pairs)} or None
+    given: dict[str, list[str]] = {}
+    for key, _, value in (pair.partition("=") for pair in pairs):
+        given.setdefault(key, []).append(value)
+    return {key: values if len(values) > 1 else values[0] or None for key, values in given.items()} or None
 
 
 def _header_options(command: options.Command) -> options.Command:
@@ -36,7 +39,7 @@ def _header_options(command: options.Command) -> options.Command:
                 multiple=True,
                 callback=_fields,
                 metavar="KEY=VALUE",
-                help="Set another header key; KEY= removes it.",
+                help="Set another header key. Repeat a key for a list; KEY= removes it.",
             ),
             options.no_mask,
         ]

@@ -27,6 +27,8 @@ def anew(survey: Survey, new: Subject, old: Subject | None) -> Anchored:
     mentioned = kinds.claimed(earlier, new.claims)
     dropped = [each.anchor for each in mentioned if kinds.check(each, new.claims, survey.working)]
     notes = [f"No longer checked, because not true of the code now: {', '.join(map(str, dropped))}."] if dropped else []
+    if old is None and (unknown := _unknown_paths(found, new)):
+        notes.append(f"Not found in the project, so not checked: {', '.join(unknown[:5])}.")
     return _sealed(found, new, notes)
 
 
@@ -44,6 +46,14 @@ def extended(survey: Survey, new: Subject, old: Subject) -> Anchored:
         or kinds.check(each, new.claims, survey.working)
     ]
     return _sealed([*kept, *fresh], new, []) if kept or fresh or old.record.anchors is not None else Anchored(None, [])
+
+
+def _unknown_paths(found: list[Anchor], subject: Subject) -> list[str]:
+    """A typo would otherwise leave a memory fresh for ever. A remote's name only looks like a path."""
+    anchored = {each.mention for each in kinds.claimed(found, subject.claims)}
+    named = (m.text for m in subject.claims.paths if m not in anchored and kinds.paths.is_unmistakable(m))
+    paths = (path for path in dict.fromkeys(named) if "/" in path and not path.endswith(".git"))
+    return [path for path in paths if not any(path in anchor.file for anchor in found)]
 
 
 def _sealed(anchors: list[Anchor], subject: Subject, notes: list[str]) -> Anchored:

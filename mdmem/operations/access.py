@@ -134,6 +134,8 @@ class Access:
     def _not_found(self, name: str, scope: str | None) -> NotFound:
         if name.startswith("journal/"):
             return NotFound("A journal entry is no memory, and cannot be changed. `mdmem forget` removes text from it.")
+        if name.endswith(".md"):
+            return NotFound(f"No memory '{one_line(name, 80)}'. For a document, use `mdmem check --file PATH`.")
         if scope and (elsewhere := self.named(name, None)):
             advice = f" Did you mean '{self.ref(elsewhere[0])}'?"
         else:

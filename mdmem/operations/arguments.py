@@ -108,6 +108,8 @@ class NewText:
         }
 
     def _value(self, key: str, value: object) -> object:
+        if key == "when" and isinstance(value, str) and value.startswith('["'):
+            value = [*checked(key, value, values.names)]
         if value is None or key not in values.FIELDS:
             return value if value is None else self._any(key, value, depth=1)
         if key in ("expires", "valid-from"):

@@ -87,7 +87,10 @@ def _ranked(access: Access, sections: Sequence[Section]) -> dict[Section, list[R
     ]
     records.sort(key=lambda record: record.slug)
     records.sort(
-        key=lambda r: (r.importance, SCOPES.index(r.scope), r.updated or "", catalog.mtime(r) if r.session else 0),
+        key=lambda r: (
+            *(r.importance, SCOPES.index(r.scope), "imported" not in r.fields),  # A host may already load their source.
+            *(r.updated or "", catalog.mtime(r) if r.session else 0),
+        ),
         reverse=True,
     )
     ranked = {}

@@ -31,7 +31,12 @@ def lines(access: Access, scope: str | None = None) -> Iterator[str]:
                 access, reading.load(record.scope, record.slug, data[: MAX_MEMORY_BYTES + 1]), verdict
             )
             # The slug keeps its session id, whoever asks.
-            whole = {"slug": record.slug, "store": store_id(access, record.scope), **jsonl.packed(data)}
+            whole = {
+                "ref": record.ref,
+                "slug": record.slug,
+                "store": store_id(access, record.scope),
+                **jsonl.packed(data),
+            }
             made.append(json.dumps(memory | whole, default=jsonable))
     return iter(made)
 

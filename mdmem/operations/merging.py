@@ -10,7 +10,7 @@ from mdmem.errors import Conflict, MdmemError
 from mdmem.freshness.baselines import SEAL, Subject
 from mdmem.model import FORMAT, LINK_KINDS, Record
 from mdmem.operations.access import Access
-from mdmem.operations.drafts import Plan, writable
+from mdmem.operations.drafts import Plan, anchored, writable
 from mdmem.operations.writing import write
 from mdmem.store import bookkeeping, header, reading, three_way, values
 from mdmem.store.changes import FileChange
@@ -51,6 +51,7 @@ def _fixed(access: Access, record: Record) -> str:
     def plan() -> Plan:
         old = writable(access, record)
         new = reading.load(record.scope, record.slug, old.document.with_header(old.document.header).encode())
+        new = anchored(access, new, new, anew=False)[0] if new.record.anchors else new  # To follow the merged text.
         return Plan("updated", new, (FileChange(record.scope, record.slug, old.data, new.data),))
 
     try:

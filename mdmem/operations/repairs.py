@@ -72,7 +72,10 @@ def restore(access: Access, name: str) -> Written:
     ]
     if not found:
         advice = did_you_mean(name, (about.slug for about, _ in copies))
-        raise NotFound(f"No copy of '{name}' from the last seven days.{advice} `mdmem restore` lists them.")
+        raise NotFound(
+            f"No copy of '{name}' from the last seven days.{advice} `mdmem restore` lists them. "
+            "An archived memory needs none: set its status to active."
+        )
     if len(refs := {f"'{about.scope}/{about.slug}'" for about, _ in found}) > 1:
         raise InvalidInput(f"More than one memory was called '{name}'. Say {' or '.join(sorted(refs))}.")
     about, data = found[0]

@@ -13,8 +13,14 @@ export function h(name, ...rest) {
 }
 
 function appended(parent, children) {
-  for (const child of children.flat(Infinity)) if (child != null && child !== false) parent.append(child);
+  for (const child of children.flat(Infinity)) if (child != null && child !== false) parent.append(plain(child));
   return parent;
+}
+
+// A direction override would make text read as something else, so it is spelled out, as at a terminal.
+function plain(child) {
+  const spelled = (mark) => `\\u${mark.charCodeAt(0).toString(16)}`;
+  return typeof child === "string" ? child.replace(/[\u202a-\u202e\u2066-\u2069]/g, spelled) : child;
 }
 
 // Replaces the children, keeping the keyboard's place and whatever was unfolded.

@@ -38,6 +38,11 @@ function showConnection(state) {
 }
 
 document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && event.target.matches("input")) event.target.blur();
+  if (event.key === "ArrowDown" && event.target === document.body && main.querySelector(".row")?.offsetParent) {
+    event.preventDefault();
+    main.querySelector(".row").focus();
+  }
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
   const name = Object.keys(makers)[event.key - 1];
   if (name) location.hash = name;
