@@ -27,7 +27,8 @@ _MOST_ROWS = 50  # Of memories with nothing to remark on.
 def import_() -> None:
     """Bring in memories from other tools, or from an export.
 
-    Name the source first: `mdmem import markdown AGENTS.md`. It is left alone, secrets are masked, and a second run adds only what is new.
+    Name the source first: `mdmem import markdown AGENTS.md`.
+    It is left alone, secrets are masked, and a second run adds only what is new.
     """
 
 
