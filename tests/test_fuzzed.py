@@ -57,6 +57,16 @@ def test_update_never_turns_a_header_into_text(repo, memories):
     assert path.read_text() == before
 
 
+def test_explicit_key_is_left_to_a_person(repo, memories):
+    repo.note("a", "---\ntitle: A\n? a\n: b\n---\nText.\n")
+    with pytest.raises(MdmemError, match="edit it by hand"):
+        memories.update("a", fields={"a": "c"})
+
+
+def test_hosts_comment_may_end_in_any_space():
+    assert jsonc.loads(jsonc.edit('{"a": 1 // why\xa0\n}', {"a": 1, "b": 2})) == {"a": 1, "b": 2}
+
+
 def test_merge_keeps_every_quote_and_the_later_value():
     def version(day, *more):
         anchors = json.dumps(["quote:a.py#f=Arc", "quote:a.py#f=Box", *more])
@@ -130,8 +140,9 @@ def test_sentence_full_of_denials(cue):
     assert [mention.text for mention in claims.names] == (["a_b"] if cue == "old " else [])
 
 
-def test_line_full_of_subshells():
-    assert runs("(a " * 20_000 + "; git push")
+@pytest.mark.parametrize("opening", ["(a ", "<<a\n"])
+def test_line_full_of_what_is_never_closed(opening):
+    assert runs(opening * 20_000 + "; git push")
 
 
 def test_merge_of_one_sentence_many_times_over():

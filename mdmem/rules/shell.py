@@ -1,7 +1,9 @@
 """Taking a shell line apart into the simple commands that it would run. Nothing is expanded or executed."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -126,10 +128,21 @@ def _split(line: str, depth: int) -> Iterator[Command]:
 def _after_heredoc(line: str, at: int, end: str) -> tuple[int, list[str]]:
     """Its lines are text, but for what they substitute. With no end line it was no heredoc: `$((1<<2))`."""
     bare = re.sub(r"""['"\\]""", "", end)
-    if not (found := re.compile(rf"^[ \t]*{re.escape(bare)}\r?$", re.MULTILINE).search(line, at)):
+    spans = _lines(line).get(bare, [])
+    if (index := bisect_left(spans, (at, 0))) == len(spans):
         return at, []
-    text = line[at : found.start()] if bare == end else ""
-    return found.end(), [bracketed or ticked for bracketed, ticked in re.findall(_SUBSTITUTION, text)]
+    start, stop = spans[index]
+    text = line[at:start] if bare == end else ""
+    return stop, [bracketed or ticked for bracketed, ticked in re.findall(_SUBSTITUTION, text)]
+
+
+@lru_cache(maxsize=1)
+def _lines(script: str) -> dict[str, list[tuple[int, int]]]:
+    """Where each line stands, so that a script is not searched again for every `<<`."""
+    spans: dict[str, list[tuple[int, int]]] = {}
+    for found in re.finditer(r"(?m)^.*", script):
+        spans.setdefault(found[0].lstrip(" \t").removesuffix("\r"), []).append(found.span())
+    return spans
 
 
 def _forms(words: list[str]) -> list[list[str]]:

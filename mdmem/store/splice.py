@@ -95,7 +95,8 @@ def _entry(header: Header, key: str, value: object, indent: str, newline: str) -
     if isinstance(value, list) and value and _is_simple_block_list(node):
         return _list_entry(header, first, node, value, newline)
     line = header.valid[first]
-    colon = line.index(":", name.end_mark.column) + 1
+    if not (colon := line.find(":", name.end_mark.column) + 1):
+        raise Unreadable("a key written with `?` cannot be changed safely; edit it by hand", first)
     style = getattr(node, "style", None) if header.lines[first] == line else None
     if isinstance(value, str) and style == "'" and value.isprintable():
         return [f"{line[:colon]} '{value.replace(style, style * 2)}'{tail}", *comments]

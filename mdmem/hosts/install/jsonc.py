@@ -126,7 +126,7 @@ def _append(text: str, start: int, key: str | int, value: object, indent: str) -
         entry = f"{json.dumps(key, ensure_ascii=False)}: {entry}"
     if last and last.comma is not None:
         entry += ","  # Only where the user has one, since some hosts take comments but no trailing comma.
-    at = len(text[:close].rstrip())
+    at = len(text[:close].rstrip(" \t\r\n"))
     if on_one_line:
         entry = f" {entry}"
     else:
