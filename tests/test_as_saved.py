@@ -248,3 +248,15 @@ def test_transcript_is_imported(memories, tmp_path, name, form):
         expected = memories.import_transcripts(sample, dry_run=True).added
         report = memories.import_transcripts(path)
         assert (report.added, report.unreadable, report.problems) == (expected, 0, [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_setting_a_value_keeps_the_files_form(home, encoding):
+    path = write(home / ".config/mdmem/config.toml", "\ufeff# Mine.\r\nrecall_count = 1\r\n".encode(encoding))
+    cli_json("config", "stale_age_days", "9")
+    assert path.read_bytes().decode(encoding) == "\ufeff# Mine.\r\nrecall_count = 1\r\nstale_age_days = 9\r\n"
+
+
+def test_upper_case_extension_is_reported(repo, memories):
+    write(repo.store / "NOTE.MD", "Text.")
+    assert "lower case" in memories.check().problems[0].detail

@@ -1,5 +1,6 @@
 """Changing settings, and nothing else in their file."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from mdmem.errors import InvalidInput, Refused, Unreadable
 from mdmem.model import Problem, Record
 from mdmem.operations.workspace import Workspace
 from mdmem.store import atomic
+from mdmem.text import BOM, decode, encoding_of
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -31,7 +33,7 @@ def set_value(key: str, value: str | None, root: Path | None, *, shared: bool) -
     else:
         document[spellings[-1] if spellings else key] = value if isinstance(converted, Path) else converted
     if document.as_string() != text:
-        atomic.write(path, document.as_string().encode(), private=not shared)
+        atomic.write(path, _as_saved(path, document.as_string()), private=not shared)
     return path
 
 
@@ -55,6 +57,14 @@ def embed(
     meanings.fill(progress(meanings.missing(records)))
     meanings.tidy(records)
     return len(records) - len(meanings.rejected), list(meanings.rejected.values())
+
+
+def _as_saved(path: Path, text: str) -> bytes:
+    """With the encoding, byte order mark and line ends that the file has."""
+    data = path.read_bytes() if path.exists() else b""
+    old = decode(data)
+    text = re.sub(r"\r?\n", "\r\n", text) if "\r\n" in old else text
+    return (BOM * old.startswith(BOM) + text).encode(encoding_of(data))
 
 
 def _shared_file(key: str, root: Path | None) -> Path:

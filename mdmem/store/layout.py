@@ -122,6 +122,8 @@ def _inspect(scope: str, name: str, entry: os.DirEntry[str], problems: list[Prob
     fault = None
     if entry.is_symlink() and scope != "global":
         fault = _LINK
+    elif name.endswith((".MD", ".Md")) and _is_memory(scope, f"{name[:-3]}.md"):
+        fault = "a memory's name ends in .md, in lower case; rename it"
     elif not _is_memory(scope, name):
         return None
     elif not name.isascii() and printable(name) != name:
