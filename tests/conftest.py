@@ -6,12 +6,14 @@ import pytest
 from mdmem import Memories
 from tests.support import Repo
 
+THE_DEVELOPERS = ("XDG_", "GIT_", "MDMEM_", "CLAUDE", "ANTHROPIC", "CODEX_", "GEMINI_", "OPENCODE", "EDITOR", "VISUAL")
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test gets a home of its own, and none of the developer's settings."""
     for name in list(os.environ):
-        if name.startswith(("XDG_", "GIT_", "MDMEM_", "CLAUDE", "ANTHROPIC", "CODEX_", "GEMINI_", "OPENCODE")) or name in ("EDITOR", "VISUAL"):
+        if name.startswith(THE_DEVELOPERS):
             monkeypatch.delenv(name)
     home = tmp_path.resolve() / "home"
     home.mkdir()
