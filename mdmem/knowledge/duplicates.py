@@ -3,13 +3,16 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from heapq import nlargest
+from itertools import chain, compress
+from operator import attrgetter
 
 from mdmem.model import Record
 from mdmem.store import cache, sketch
 from mdmem.store.catalog import Catalog
 
 SIMILAR, DUPLICATE = 0.5, 0.65
+_SKETCHES_WEIGHED = 200  # Those that share the most bits.
 _READ_AT_MOST = 8  # Candidates that are compared word for word.
 _FEW, _SMALL = 100, 300  # Changed memories, and a store that is quicker compared anew.
 _RAREST, _HOLDERS_KEPT = 8, 20
@@ -24,13 +27,13 @@ def similar(
 ) -> list[Record]:
     """The closest first."""
     bits, size = new.sketch, new.sketch.bit_count()
-    least = max(1, size * SIMILAR**2)
-    rough = [
-        (shared / math.sqrt(size * record.sketch.bit_count()), ref)
-        for ref, record in catalog.records.items()
-        if (shared := (record.sketch & bits).bit_count()) >= least
-    ]
-    ranked = (catalog.records[ref] for score, ref in sorted(rough, reverse=True) if score >= SIMILAR * 0.9)
+    records = list(catalog.records.values())
+    # Every store pays for this pass over all memories, so it is left to C.
+    counts = list(map(int.bit_count, map(bits.__and__, map(attrgetter("sketch"), records))))
+    least = max(1, min(nlargest(_SKETCHES_WEIGHED, counts), default=0))
+    near = compress(zip(counts, records, strict=True), map(least.__le__, counts))
+    rough = [(shared / math.sqrt(size * record.sketch.bit_count()), record.ref) for shared, record in near]
+    ranked = (catalog.records[ref] for score, ref in sorted(rough, reverse=True) if score >= at_least * 0.9)
     words, found = sketch.words(f"{new.title} {content}"), []
     for _, record in zip(range(_READ_AT_MOST), filter(admits, ranked), strict=False):
         found.append((likeness(words, _words(catalog, record)), record))

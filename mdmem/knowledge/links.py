@@ -1,7 +1,7 @@
 """Every link between memories, in both directions."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,12 +35,18 @@ def may_weaken(source: Record, target: Record) -> bool:
 class Links:
     """For one state of the store."""
 
-    def __init__(self, records: Mapping[str, Record]) -> None:
+    def __init__(self, records: Mapping[str, Record], candidates: Iterable[str] | None = None) -> None:
+        """`candidates` are the only ones that may have a key or links, where that is known."""
         self.records = records
+        found = records.values() if candidates is None else filter(None, map(records.get, candidates))
+        self.connected = [record for record in found if record.key or record.links]
+
+    def after(self, changed: Iterable[str]) -> "Links":
+        return Links(self.records, dict.fromkeys([*(record.ref for record in self.connected), *sorted(changed)]))
 
     @cached_property
     def edges(self) -> list[Edge]:
-        return [edge for record in self.records.values() if record.links for edge in self.leaving(record)]
+        return [edge for record in self.connected for edge in self.leaving(record)]
 
     def leaving(self, record: Record) -> list[Edge]:
         edges = (Edge(record, kind, name, self.resolve(record, name)) for kind, name in record.links)

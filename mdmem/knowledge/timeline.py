@@ -29,7 +29,7 @@ class Timeline:
         self._links, self._session = links, session
         self.keyed: dict[str, list[Record]] = defaultdict(list)
         self._named: dict[str, dict[str, Record]] = defaultdict(dict)  # Successors by `supersedes`.
-        for record in [record for record in links.records.values() if record.key or record.links]:
+        for record in links.connected:
             if record.key:
                 self.keyed[record.key.casefold()].append(record)
             for kind, name in record.links:

@@ -190,7 +190,8 @@ class Workspace:
 
     def _pass_on_changes(self) -> None:
         if self.catalog.changed or self._today != date.today().isoformat():
-            self.links, self._timelines, self._today = Links(self.catalog.records), {}, date.today().isoformat()
+            self.links = self.links.after(self.catalog.changed)
+            self._timelines, self._today = {}, date.today().isoformat()
         if changed := self.catalog.changed:
             self.catalog.changed = set()
             if self._corpus:

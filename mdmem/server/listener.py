@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mdmem import places
-from mdmem.hosts import injector, relay
+from mdmem.hosts import relay
 from mdmem.operations.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -48,6 +48,8 @@ class Listener:
                 threading.Thread(target=self._answer, args=[listening.accept()[0]], daemon=True).start()
 
     def _answer(self, connection: socket.socket) -> None:
+        from mdmem.hosts import injector
+
         try:
             with connection, connection.makefile("rb") as incoming:
                 connection.settimeout(_SECONDS)
