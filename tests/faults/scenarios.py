@@ -23,10 +23,10 @@ class Scenario(NamedTuple):
 
 SCENARIOS = {
     "crowd": Scenario(200, 10_000),
-    "kills": Scenario(6, 200),
+    "kills": Scenario(5, 200),
     "full_disk": Scenario(2, 15, needs_namespaces=True),
     "read_only": Scenario(2, 6, needs_namespaces=True),
-    "damaged_cache": Scenario(4, 48),
+    "damaged_cache": Scenario(3, 48),
     "branch_switches": Scenario(2, 24),
     "exhausted_watches": Scenario(2, 10, needs_namespaces=True),
 }
