@@ -1,5 +1,7 @@
 """What only some of the real hosts can do, or need."""
 
+import re
+
 import pytest
 
 from tests.hosts.conversation import notes, text_of
@@ -9,6 +11,11 @@ from tests.support import cli_json
 pytestmark = pytest.mark.hosts
 
 ROUNDING, LEAK = "Invoices round per line.", "The leak is in the pool."
+
+
+def outside_notes(text):
+    """The briefing's digest quotes the session's request, which is no sign that the history is there."""
+    return re.sub(r"(?s)<mdmem-notes>.*?</mdmem-notes>", "", text)
 
 
 def only(*hosts):
@@ -22,7 +29,7 @@ def test_subagent_is_briefed_and_shares_its_parents_session(host, memories):
 
     talk = host.converse(["Hello."], [host.delegate("A subagent's task."), host.store("Lead", LEAK, "session")])
 
-    assert "Hello." not in talk.requests[1].text
+    assert "Hello." not in outside_notes(talk.requests[1].text)
     assert ROUNDING in notes(talk.requests[1].text)
     assert memories.get("lead").session == talk.session
 
@@ -40,7 +47,7 @@ def test_summariser_is_told_the_session_memories(host):
 
     [summary] = talk.summaries
     assert LEAK in notes(text_of(summary.body["messages"][-1]))
-    assert "Remember this." not in talk.after_compaction[0].text
+    assert "Remember this." not in outside_notes(talk.after_compaction[0].text)
 
 
 @only(ClaudeCode)
