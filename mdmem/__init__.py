@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from mdmem.core.model import Finding
     from mdmem.core.results import Memory
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Conflict", "Finding", "InvalidInput", "MdmemError", "Memories", "Memory", "NotFound", "Refused"]
 
 _HOMES = {"Memories": "api", "Memory": "core.results", "Finding": "core.model"}
