@@ -20,6 +20,8 @@ from mdmem.store.scalars import as_read
 from mdmem.syntax import secrets
 from tests.support import private_folder, slugs, write
 
+pytestmark = pytest.mark.slow
+
 # MDMEM_EXAMPLES=20 looks twenty times as long.
 EFFORT = int(os.environ.get("MDMEM_EXAMPLES", "1"))
 

@@ -42,3 +42,9 @@ jobs:
             line=${line//.venv\/bin/.venv/Scripts}
           fi
           bash -ec "$line"
+
+      - name: Run the slow tests
+        if: ${{ !cancelled() }}
+        run: |
+          if [ "$RUNNER_OS" = Windows ]; then scripts=Scripts; else scripts=bin; fi
+          ".venv/$scripts/pytest" -q -n auto -m slow

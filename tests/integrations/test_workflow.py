@@ -1,4 +1,4 @@
-"""The repository's own GitHub workflow: linted, and with its step run against stand-ins for Python and its programs."""
+"""The repository's own GitHub workflow: linted, and its steps run against stand-ins for Python and its programs."""
 
 import os
 import subprocess
@@ -25,7 +25,8 @@ def test_it_runs_the_readmes_line_with_each_systems_programs(home, system, pytho
     write(home / "README.md", (CHECKOUT / "README.md").read_bytes())
     for program in (f"path/{python}", f".venv/{scripts}/pip", f".venv/{scripts}/pytest"):
         write(home / program, '#!/bin/sh\nbasename "$0"\n').chmod(0o755)
-    step = yaml.safe_load(WORKFLOW.read_text())["jobs"]["tests"]["steps"][-1]
+    steps = yaml.safe_load(WORKFLOW.read_text())["jobs"]["tests"]["steps"]
+    script = "".join(step["run"] for step in steps[-2:])
     environment = {"PATH": f"{home / 'path'}:{os.environ['PATH']}", "RUNNER_OS": system}
-    done = subprocess.run(["bash", "-ec", step["run"]], env=environment, capture_output=True, text=True, check=True)
-    assert done.stdout.split() == [python, "pip", "pytest"]
+    done = subprocess.run(["bash", "-ec", script], env=environment, capture_output=True, text=True, check=True)
+    assert done.stdout.split() == [python, "pip", "pytest", "pytest"]  # The second runs the slow group.
