@@ -3,19 +3,37 @@
 import inspect
 import json
 import re
+import tomllib
+from dataclasses import is_dataclass
 from pathlib import Path
+from typing import Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 import click
+import yaml
 
 import mdmem
-from mdmem.cli import main
+from mdmem.cli import check, main
+from mdmem.consolidation.questioning import ModelTally
+from mdmem.consolidation.run import ConsolidationReport
 from mdmem.core import settings
+from mdmem.core.reports import CheckReport, Overview
+from mdmem.core.results import Listing, Memory, SearchResult, Written
+from mdmem.doctor import Diagnosis
+from mdmem.exchange.report import ImportReport
 from mdmem.hooks import events
 from mdmem.hooks import main as hook
+from mdmem.journal.results import Logged, Timeline
+from mdmem.journal.transcripts.report import TranscriptReport
+from mdmem.maintenance.forget import Forgetting
+from mdmem.maintenance.prune import Pruning
+from mdmem.maintenance.verify.proposed_updates import ProposedUpdate
+from mdmem.maintenance.verify.run import Verification
 from mdmem.project import Project
+from mdmem.search.entity_lookup import Entity
+from mdmem.search.fact_history import History
 from mdmem.server import prompts, resources, tools
 from mdmem.web import app
-from tests.support import Agent, run, write
+from tests.support import CHECKOUT, Agent, run, write
 
 PINNED = Path(__file__).with_name("surface.txt")
 NAMED_BY_THE_USER = {"fields", "tags", "entities", "occurs_with", "corrected"}
@@ -24,8 +42,28 @@ store --title Twin --content Pool; get pool; search pool deadlock; search pool; 
 check; check --file NOTES.md; brief; profile; history pool; entity; entity redis; rename twin other; review; prune
 delete other --mode delete; restore; restore other; trust --list; why; log Hello; timeline s1; forget deadlock
 consolidate; review --only proposed; config; reindex; approve; export --output out.jsonl; import jsonl out.jsonl
-import transcripts; verify; get missing
+import transcripts; verify; get missing; import keep; embed --off; why --all
 """
+# What commands print with --json. Many of the keys appear only with a fix, a change, a model's answer or the like.
+RESULTS = {
+    "check": CheckReport,
+    "consolidate": ConsolidationReport,
+    "doctor": Diagnosis,
+    "entity": Entity,
+    "forget": Forgetting,
+    "get": Memory,
+    "history": History,
+    "import jsonl": ImportReport,
+    "import transcripts": TranscriptReport,
+    "list": Listing,
+    "log": Logged,
+    "prune": Pruning,
+    "scan": Overview,
+    "search": SearchResult,
+    "timeline": Timeline,
+    "update": Written,
+    "verify": Verification,
+}
 
 
 def commands(group, prefix):
@@ -78,6 +116,35 @@ def keys(value, path):
                 yield from keys(item, f"{path}{key}.")
 
 
+def declared(hint, path):
+    """The keys that a type gives to JSON, and the words that a key may hold where those are fixed."""
+    if get_origin(hint) is Literal:
+        *_, owner, key = re.split("[ .]", path.rstrip("."))
+        name = f"{owner}.kind" if key == "kind" else key  # Findings, links and problems each have their own kinds.
+        yield from (f"word {name}={word}" for word in get_args(hint))
+    elif is_dataclass(hint) or is_typeddict(hint):
+        for key, inner in get_type_hints(hint, localns={"ModelTally": ModelTally}).items():
+            yield f"{path}{key}"
+            yield from declared(inner, f"{path}{key}.")
+    elif get_origin(hint) is not dict:
+        yield from (line for inner in get_args(hint) for line in declared(inner, path))
+
+
+def names_in_settings():
+    """What a user's scripts, workflows and host settings name."""
+    yield from (f"command check --fail-on={level}" for level in check.FAIL_ON_CHOICES)
+    yield from (f"hook {flag}" for flag in hook.LEVELS if flag)
+    for prompt in prompts.PROMPTS:
+        yield from (f"prompt {prompt.name} {argument.name}" for argument in prompt.arguments or ())
+    scripts = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["scripts"]
+    yield from (f"script {name}={entry_point}" for name, entry_point in scripts.items())
+    action = yaml.safe_load((CHECKOUT / ".github/actions/check/action.yml").read_text())
+    yield from (f"action {name}={each['default']}" for name, each in action["inputs"].items())
+    yield from (
+        f"pre-commit {each['id']}" for each in yaml.safe_load((CHECKOUT / ".pre-commit-hooks.yaml").read_text())
+    )
+
+
 def reports(repo, memories):
     repo.commit({"db.py": "POOL = 5\n", "NOTES.md": "`POOL` in db.py is 5.\n"})
     memories.store("Pool", "`POOL` in db.py is 5: [[rule]].", entities=["Redis"])
@@ -86,6 +153,8 @@ def reports(repo, memories):
     memories.update("rule", content="Careful.", title="No rm", fields={"extends": "pool"})
     repo.commit({"db.py": "POOL = 9\n"}), repo.note("odd", "---\nimportance: high\n---\n")
     (agent := Agent(repo.root)).start(), agent.prompt("Remember that a deadlock needs a retry of the whole batch.")
+    for _ in range(2):  # The second time, its memory is among the misses.
+        Agent(repo.root, "s2").prompt("How large is the POOL in db.py?")
     lines = [line.split() for row in REPORTS.strip().splitlines() for line in row.split("; ")]
     for words in [*lines, ["install", "codex"], ["init"], ["init", "--prompt"], ["doctor"], ["uninstall"]]:
         name = " ".join(words[: 2 if words[0] == "import" else 1])
@@ -96,7 +165,9 @@ def test_public_surface_is_as_pinned(repo, memories):
     found = {*commands(main, ""), *parameters(main, "command"), *tool_schemas(), *library(), *reports(repo, memories)}
     found |= {f"setting {key}" for key in settings.KEYS} | {f"hook {name}" for name in (*hook.HOSTS, *events.KINDS)}
     found |= {f"resource {each}" for each in (resources.BRIEFING, resources.PROFILE, resources.TEMPLATE.uri_template)}
-    found |= {f"prompt {each.name}" for each in prompts.PROMPTS}
+    found |= {f"prompt {each.name}" for each in prompts.PROMPTS} | set(names_in_settings())
+    found |= {line for name, result in RESULTS.items() for line in declared(result, f"json {name} ")}
+    found |= set(declared(ProposedUpdate, "json review updates."))
     found |= {f"route {route.path}" for route in app.create(Project(None)).routes if route.path.startswith("/api/")}
     source = "".join(path.read_text(encoding="utf-8") for path in Path(mdmem.__file__).parent.rglob("*.py"))
     found |= {f"variable {name}" for name in re.findall(r"\bMDMEM_[A-Z_]+", source)}

@@ -16,14 +16,14 @@ from mdmem.replies.checks import check_report, checked_passages
 
 _DOUBTFUL_LEVELS = [level for level in LEVELS if level != "fresh"]
 _PROBLEM_LEVELS = ["unreadable", "rule", "dangling", "cycle", "tie", "contradiction", "source"]
-_FAIL_ON_CHOICES = (*_DOUBTFUL_LEVELS, *_PROBLEM_LEVELS, "duplicate", "none")
+FAIL_ON_CHOICES = (*_DOUBTFUL_LEVELS, *_PROBLEM_LEVELS, "duplicate", "none")
 
 
 def _parse_fail_on(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> set[str]:
     levels = {level.strip().lower() for each in given for level in each.split(",")}
-    unknown = levels - set(_FAIL_ON_CHOICES)
+    unknown = levels - set(FAIL_ON_CHOICES)
     if unknown:
-        raise click.BadParameter(f"'{unknown.pop()}' is not one of {', '.join(_FAIL_ON_CHOICES)}.")
+        raise click.BadParameter(f"'{unknown.pop()}' is not one of {', '.join(FAIL_ON_CHOICES)}.")
     return levels
 
 
@@ -45,7 +45,7 @@ def _parse_fail_on(context: click.Context, parameter: click.Parameter, given: tu
     show_default=True,
     callback=_parse_fail_on,
     metavar="LEVEL,...",
-    help=f"What exits with 1: {', '.join(_FAIL_ON_CHOICES)}.",
+    help=f"What exits with 1: {', '.join(FAIL_ON_CHOICES)}.",
 )
 @click.option("--fix", is_flag=True, help="First resolve git conflicts in updated, git-hash and anchors.")
 @click.option(

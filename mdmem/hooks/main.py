@@ -18,7 +18,7 @@ from mdmem.hooks.known_hosts import HOSTS
 from mdmem.hooks.senders import Entry
 
 _SECONDS = 25  # Within the 30 that the installer asks of the hosts, so that a time-out is logged.
-_LEVELS = {"": "user", "--shared": "shared", "--plugin": "plugin"}
+LEVELS = {"": "user", "--shared": "shared", "--plugin": "plugin"}
 _USAGE = f"Usage: mdmem-hook {{{','.join(HOSTS)}}} [--shared|--plugin] < event.json"  # The plugin looks for its flag.
 _BEFORE_A_TOOL = ("PreToolUse", "preToolUse", "BeforeTool", "before_tool")
 
@@ -52,9 +52,9 @@ def main() -> None:
     try:
         # cmd.exe does not end a command at a semicolon, and so passes on the "; exit 0" that is meant for other shells.
         host, _, flag = " ".join(sys.argv[1:]).partition(";")[0].partition(" ")
-        if host in HOSTS and flag in _LEVELS:
+        if host in HOSTS and flag in LEVELS:
             _thread.start_new_thread(_finish_at_time_limit, (output,))
-            answer = _answer(Entry(host, _LEVELS[flag]), output)
+            answer = _answer(Entry(host, LEVELS[flag]), output)
         else:
             print(_USAGE, file=sys.stderr, flush=True)
     except BaseException as error:  # noqa: BLE001  (A failing hook must not break the session.)
