@@ -46,7 +46,10 @@ class CheckedPassage:
 
 @dataclass(frozen=True)
 class CheckReport:
-    """What `check` found, at the commit `head`."""
+    """What `check` found, at the commit `head`.
+
+    `already_broken` is how many memories `--base` or `--staged` left out because they were broken before.
+    """
 
     head: str | None
     memories: list[Checked]
@@ -54,6 +57,7 @@ class CheckReport:
     passages: list[CheckedPassage]
     duplicates: list[list[str]] = field(default_factory=list)
     files: list[CheckedFile] = field(default_factory=list)
+    already_broken: int = 0
 
     @property
     def checked(self) -> list[Checked | CheckedPassage]:

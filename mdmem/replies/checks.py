@@ -41,6 +41,8 @@ def check_summary(result: CheckReport) -> str:
     edited = sum(bool(memory.changes) for memory in result.memories)
     if edited:
         text += f". The code of {edited} was edited"
+    if result.already_broken:
+        text += f". Left out {count(result.already_broken, 'memory')} broken before this change"
     return f"{text}."
 
 

@@ -64,6 +64,20 @@ def test_one_that_was_broken_before_is_listed_but_fails_nothing(branch, memories
     assert edited("--base", "work") == ["gotcha"]
 
 
+def test_a_base_counts_the_broken_memories_that_it_leaves_out(repo, memories):
+    repo.commit({"db.py": "POOL = 5\n", "web.py": "PORT = 80\n"})
+    memories.store("Pool", "`POOL` in db.py is 5."), memories.store("Port", "`PORT` in web.py is 80.")
+    repo.commit()
+    assert "Left out" not in cli("check", "--base", "HEAD").stdout
+    repo.commit({"db.py": "POOL = 9\n"})
+    assert "1 fresh. Left out 1 memory broken before this change." in cli("check", "--base", "HEAD").stdout
+    assert cli_json("check", "--base", "HEAD", "--changes")["already_broken"] == 1
+
+    repo.write({"db.py": "POOL = 12\n"})  # With --changes, this edit puts it back in the report.
+    report = cli_json("check", "--base", "HEAD", "--changes")
+    assert (report["already_broken"], len(report["memories"])) == (0, 2)
+
+
 def test_github_gets_a_notice_on_the_code_and_a_job_summary(branch, memories, tmp_path, monkeypatch):
     summary = tmp_path / "summary.md"
     summary.write_text("From an earlier command\n")

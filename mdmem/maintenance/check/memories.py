@@ -25,10 +25,17 @@ def check_memories(
     if scope not in (None, "project"):
         raise InvalidInput("staged and base compare commits, which hold only project memories. Leave out the scope.")
     compared = commits.compare(view, named, against)
-    if not with_changes:
-        return _report(view, compared.judged, compared.problems, duplicates=[])
+    if with_changes:
+        report = _with_news_of_changes(view, compared)
+    else:
+        report = _report(view, compared.judged, compared.problems, duplicates=[])
+    listed = {row.slug for row in report.memories}
+    left_out = [verdict.freshness for record, verdict in compared.wrong_before if record.slug not in listed]
+    return replace(report, already_broken=left_out.count("broken"))
 
-    # A memory that was wrong already is no news, unless the branch edits its code again.
+
+def _with_news_of_changes(view: View, compared: commits.Compared) -> CheckReport:
+    """A comparison's report with changes. A memory that was wrong already is in it only if its code is edited again."""
     report = _report(view, [*compared.judged, *compared.wrong_before], compared.problems, duplicates=[])
     report = _with_changes(view, report, compared.base)
     judged = len(compared.judged)
