@@ -97,6 +97,17 @@ def written(entry: Entry) -> str:
     return f"\n{heading}\n\n{_escaped(entry.text)}\n"
 
 
+def with_line_feeds(text: str) -> str:
+    """The text of a journal file, mended if an editor has saved it with CR alone for its line ends.
+
+    What was appended since begins with LF. A CR after that is part of an entry, as in a progress bar.
+    """
+    converted, line_feed, rest = text.partition("\n")
+    if "\r" not in converted[:-1]:
+        return text
+    return converted.replace("\r", "\n") + line_feed + rest
+
+
 def parsed(text: str, day: str) -> Iterator[ParsedEntry]:
     """The entries in the text of a journal file, whose name begins with `day`."""
     headings = list(re.finditer(_HEADING, text))

@@ -1,4 +1,4 @@
-"""Appending to a journal's file."""
+"""Reading and appending to a journal's file."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -24,3 +24,15 @@ def test_unwritable_journal_does_not_cost_the_answer(repo, memories):
     memories.store("Rounding", "Invoices round per line.")
     write(private_folder("data") / "journal", "")
     assert "project/rounding" in Agent(repo.root).prompt("How do invoices round?")
+
+
+def test_a_journal_saved_with_cr_for_line_ends_reads_as_before_and_can_be_added_to(repo, memories):
+    session = Memories(repo.root, session="s1")
+    path = session.log("The deadlock is in billing.\nRetry it.").path
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r"))
+    session.log("Half done\rAll done")
+
+    assert recorded(memories) == [("user", "The deadlock is in billing.\nRetry it."), ("user", "Half done\rAll done")]
+    assert len(memories.search("deadlock", scope="journal").episodes) == 1
+    assert memories.forget("billing", apply=True).remaining == []
+    assert b"billing" not in path.read_bytes()
