@@ -32,6 +32,13 @@ def test_what_is_not_found_is_named_and_may_be_planned(memories):
     assert (stored.freshness, stored.checked) == ("fresh", 0)
 
 
+def test_a_bare_name_that_is_not_found_may_be_a_librarys_and_only_the_count_shows_it(memories):
+    mistyped = memories.store("Typo", "Every view uses `require_sesion`.")
+    assert (mistyped.notes, mistyped.freshness, mistyped.checked) == ([], "fresh", 0)
+    for number, written in enumerate(["`require_sesion()`", "`require_sesion` in shop/auth.py"]):
+        assert "Not found in the project" in memories.store(f"Plain {number}", f"Every view uses {written}.").notes[0]
+
+
 def test_planned_value_is_broken_once_the_code_has_another(repo, memories):
     memories.store("Retries", "`MAX_RETRIES` is 5.")
     assert memories.get("retries").freshness == "fresh"
