@@ -25,7 +25,10 @@ def _as_text(result: History) -> str:
     if result.key:
         lines.append(f"key: {one_line(result.key, 200)}")
     for version in result.versions:
-        lines += [replies.row(version), f"  {_validity(version)}"]
+        lines.append(replies.row(version))
+        if len(result.versions) > 1 and version.snippet:  # Versions often share their title.
+            lines.append(f"  {version.snippet}")
+        lines.append(f"  {_validity(version)}")
         for commit in version.commits:
             description = one_line(f"{commit.author}: {commit.subject}", 120)
             lines.append(f"    {commit.hash[:8]} {commit.date} {description}")

@@ -8,8 +8,8 @@ from mdmem.cli import options
 from mdmem.cli.output import print_json, warn
 from mdmem.core.text import count, one_line, printable
 from mdmem.interface_api import InterfaceMemories
-from mdmem.recall import activity, session_ids
-from mdmem.recall.activity import Activity
+from mdmem.journal import feed, session_ids
+from mdmem.journal.activity import Activity
 
 
 @click.command(epilog="Example: mdmem why no-force-push")
@@ -20,23 +20,18 @@ from mdmem.recall.activity import Activity
 def why(memories: InterfaceMemories, as_json: bool, slug: str | None, limit: int, everything: bool) -> None:
     """Show what hooks injected, warned of or denied, what matched, and what a prompt nearly recalled."""
     given = memories.caller.session
-    logged = activity.read(memories.root)
-    sessions = session_ids.known(memories.root, logged)
-    session = session_ids.completed(given, sessions) if given else None
-    entries = [entry for entry in logged if not given or entry.session == session]
+    entries, sessions, notes = feed.of_hooks(memories.root, given, with_nothing=everything or bool(slug))
     if slug:
         titled = memories.refs_titled(slug)
         entries = [_only_about(entry, slug, titled) for entry in entries]
         entries = [entry for entry in entries if entry.memories or entry.misses]
-    elif not everything:
-        entries = [entry for entry in entries if entry.memories]
     latest = entries[-limit:]
     if as_json:
         print_json({"activity": [entry._asdict() for entry in latest], "total": len(entries)})
     elif entries:
         click.echo(printable("\n".join(_as_text(entry, sessions) for entry in latest)))
-    if given and session is None:
-        warn(session_ids.not_found(given))
+    if notes:
+        warn(" ".join(notes))
     elif not (entries or as_json):
         where = "that session" if given else "this project"
         warn(f"No hook has brought up {slug or 'a memory'} in {where}. `mdmem doctor` shows whether they run.")
@@ -59,8 +54,7 @@ def _as_text(entry: Activity, sessions: set[str]) -> str:
         lines.append(f"  > {one_line(entry.prompt, 300)}")
     if entry.action == "briefed":
         refs = one_line(", ".join(each["ref"] for each in entry.memories), 200)
-        occasion = entry.memories[0]["matched"]
-        lines.append(f"  {count(len(entry.memories), 'memory')} at {occasion}: {refs}")
+        lines.append(f"  {count(len(entry.memories), 'memory')} {entry.occasion}: {refs}".removesuffix(": "))
     else:
         lines += [f"  {each['ref']}  {one_line(each['matched'], 300)}" for each in entry.memories]
     lines += [f"  missed {each['ref']}  {one_line(each['matched'], 300)}" for each in entry.misses]

@@ -9,6 +9,7 @@ from mdmem.consolidation import intake, ledgers
 from mdmem.consolidation.intake import Cleaner
 from mdmem.core.model import Record
 from mdmem.journal import files
+from mdmem.journal.entries import outcome
 from mdmem.journal.files import Journal
 from mdmem.links import duplicates
 from mdmem.workspace.view import View
@@ -155,7 +156,7 @@ def _journal_passages(journal: Journal, already_read: set[str], clean: Cleaner) 
             if commands_since_failure > _COMMANDS_AFTER_FAILURE:
                 continue
             if entry.exit_code is not None:
-                label += f", exit {entry.exit_code}"
+                label += f", {outcome(entry.exit_code)}"
         is_one_passage = len(entry.text) <= _PASSAGE_CHARS // 2  # Even if masking lengthens it.
         if is_one_passage and entry.id in already_read:
             continue  # This spares cleaning it.

@@ -5,7 +5,7 @@ Either is one printable line, whatever the memory's text holds.
 
 import json
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from mdmem.core.model import Fix
 
@@ -30,6 +30,11 @@ def as_command(ref: str, fix: Fix) -> str:
         words += ["--title", fix["title"]]
     for path in fix.get("files", ()):
         words += ["--file", path]
+    return shell_line(words)
+
+
+def shell_line(words: Iterable[str]) -> str:
+    """A command for a POSIX shell, with each word quoted if it needs that."""
     return " ".join(map(_quoted, words))
 
 

@@ -27,6 +27,7 @@ class Plan:
     files: tuple[FileChange, ...] = ()
     notes: list[str] = field(default_factory=list)
     vouched: tuple[Loaded, ...] = ()  # New versions that, if they are rules, become trusted as the user's own.
+    moved_from: str | None = None  # The memory's earlier `scope/slug`, if it gets another.
 
     def noting(self, notes: list[str]) -> "Plan":
         """The plan with these notes in front of its own."""

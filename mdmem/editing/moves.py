@@ -54,7 +54,7 @@ def plan(view: View, old: Loaded, new: Loaded, notes: list[str], *, destroys: bo
         notes.append(f"Updated the links in {', '.join(updated)}.")
     if origin.scope == "global":
         notes.append("Other projects' links to it were not looked at.")
-    return Plan("updated", new, tuple(files), notes, tuple(vouched))
+    return Plan("updated", new, tuple(files), notes, tuple(vouched), moved_from=origin.ref)
 
 
 def _on_reach(view: View, source: Record, origin: Record, destination: Record) -> list[str]:

@@ -9,6 +9,7 @@ from mdmem.editing import notes as reply_notes
 from mdmem.editing.drafts import Plan
 from mdmem.freshness import verdicts
 from mdmem.freshness.verdicts import Verdict
+from mdmem.journal import activity
 from mdmem.links import coherence
 from mdmem.rules import trust
 from mdmem.store.changes import Change
@@ -34,8 +35,9 @@ def write(view: View, make_plan: Callable[[], Plan], notes: Sequence[str] = ()) 
             trust.vouch_for(view.root, memory)  # First, so that no hook finds the rule untrusted.
         change.apply()
     view.reread(change)
-    if len(plan.files) > 1:  # A moved memory has a new name, under which it must not pass for never used.
-        view.finds.note(plan.memory.record.ref)
+    if plan.moved_from:
+        activity.note_move(view.root, plan.moved_from, plan.memory.record.ref)
+        view.finds.note(plan.memory.record.ref)  # Under its new name it must not pass for never used.
     return _result(view, plan, [*notes, *plan.notes])
 
 

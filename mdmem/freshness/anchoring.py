@@ -228,7 +228,7 @@ def _written(
     lines |= {str(anchor) for anchor in fitting if anchor.kind not in fingerprint.KINDS}
     if not (fitting or versions):
         return Anchored(sorted(lines), notes)
-    checked = statements_in(kinds.claimed(fitting, memory.claims)) if is_complete else None
+    checked = len(statements_in(kinds.claimed(fitting, memory.claims))) if is_complete else None
     packed = [anchor for anchor in (*fitting, *versions) if anchor.kind in fingerprint.KINDS]
     return Anchored(sorted({*lines, str(Fingerprint(memory.digest, checked, packed))}), notes)
 

@@ -7,15 +7,25 @@ from mdmem.core.model import LEVELS
 from mdmem.freshness import kinds
 from mdmem.freshness.anchors import SUPPORTS, Claimed, Failure
 from mdmem.freshness.claims.mentions import Claims
+from mdmem.freshness.claims.sentences import Sentence
 from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.verdicts import LEVEL_OF
 
 
 class Outcome(NamedTuple):
-    """A text's failures, one to a reference and in the order of the text; and how many statements were checked."""
+    """A text's failures, one to a reference and in the order of the text; and the statements that were checked.
+
+    `failing` are those of the statements that have a failure, also one that is not reported again.
+    """
 
     failures: list[Failure]
-    checked: int
+    statements: set[Sentence]
+    failing: set[Sentence]
+
+    @property
+    def checked(self) -> int:
+        """How many statements were checked."""
+        return len(self.statements)
 
 
 def outcome_of(
@@ -45,17 +55,17 @@ def outcome_of(
         else:
             failed.append(Failure(each, fault))
     failed = [each for each in failed if each.fault.reference not in ignored]
-    checked = [*passed, *(each.claimed for each in failed if not each.is_unread)]
-    return Outcome(_most_telling(failed), statements_in(checked))
+    failing = statements_in(each.claimed for each in failed if not each.is_unread)
+    return Outcome(_most_telling(failed), statements_in(passed) | failing, failing)
 
 
-def statements_in(claimed: Iterable[Claimed]) -> int:
-    """Counts the statements of a text that these anchors check.
+def statements_in(claimed: Iterable[Claimed]) -> set[Sentence]:
+    """The statements of a text that these anchors check.
 
     A sentence, the title and an item of the header's `files` list are one statement each, however many anchors they
     have.
     """
-    return len({each.mention.sentence for each in claimed})
+    return {each.mention.sentence for each in claimed}
 
 
 def _is_ignored(each: Claimed, ignored: Collection[str]) -> bool:

@@ -2,8 +2,9 @@
 
 from mdmem.hooks import shown_log
 from mdmem.hooks.events import Event
-from mdmem.recall import activity, fence
-from mdmem.recall.activity import Action
+from mdmem.journal import activity
+from mdmem.journal.activity import Action
+from mdmem.recall import fence
 from mdmem.recall.notes import Note
 
 _MOST_MASKED_CHARS = 2000  # More than is logged, so that the cut does not hide a secret from the masking.
@@ -31,7 +32,18 @@ def log_notes(event: Event, notes: list[Note]) -> None:
         if note.action:
             by_action.setdefault(note.action, []).append((note.ref, _without_secrets(note.matched)))
     for action, memories in by_action.items():
-        log(event, action, memories)
+        activity.append(event.root, event.host, event.session, event.kind, action, memories)
+
+
+def log_briefing(event: Event, refs: list[str], text: str) -> None:
+    """Adds a briefing that names these memories to the activity log."""
+    from mdmem.syntax import secrets
+
+    usual_cause = "subagent" if event.agent else "startup"
+    cause = event.source or usual_cause
+    memories = [(ref, cause) for ref in refs]
+    told = secrets.masked(text)
+    activity.append(event.root, event.host, event.session, event.kind, "briefed", memories, cause=cause, told=told)
 
 
 def as_text(notes: list[Note]) -> str:
@@ -40,14 +52,6 @@ def as_text(notes: list[Note]) -> str:
         return ""
     opening = fence.DENIAL if any(note.action == "denied" for note in notes) else fence.OPEN
     return fence.around([(note.heading, note.text) for note in notes], opening)
-
-
-def log(event: Event, action: Action, memories: list[tuple[str, str]]) -> None:
-    """Adds what a hook did to the activity log, which `mdmem why` shows.
-
-    Each of `memories` is a pair: a memory's `scope/slug`, and why it was chosen.
-    """
-    activity.append(event.root, event.host, event.session, event.kind, action, memories)
 
 
 def claim_unseen(event: Event, notes: list[Note]) -> list[Note]:

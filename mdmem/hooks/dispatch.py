@@ -45,7 +45,7 @@ def _answer(event: Event) -> Answer:
         return _while_disabled(event, cached)
     match event.kind:
         case "start":
-            return _on_start(event)
+            return _on_start(event, cached.journal_level)
         case "before_compaction":
             return Answer(ask(event, "summary")["text"])
         case "prompt":
@@ -70,7 +70,7 @@ def _while_disabled(event: Event, cached: HookCache, call: Call | None = None) -
     return Answer(_deliver(event, _warnings(event, cached, call)))
 
 
-def _on_start(event: Event) -> Answer:
+def _on_start(event: Event, journal_level: str) -> Answer:
     """Briefs a session that starts, resumes or has been compacted."""
     from mdmem.hooks import agent_state, delivery, shown_log
     from mdmem.journal import endings
@@ -85,9 +85,7 @@ def _on_start(event: Event) -> Answer:
     agent_state.add_sightings(event, reply["sightings"])
     shown_log.claim(event, reply["shown_keys"])
     if reply["text"]:
-        usual_cause = "subagent" if event.agent else "startup"
-        cause = event.source or usual_cause
-        delivery.log(event, "briefed", [(ref, cause) for ref in reply["refs"]])
+        delivery.log_briefing(event, reply["refs"], reply["text"] if journal_level == "full" else "")
     return Answer(reply["text"])
 
 
@@ -100,8 +98,8 @@ def _on_prompt(event: Event, journal_level: str) -> Answer:
         return Answer()
     seen = agent_state.sightings(event)
     _look_silently(event, touched_files.changed_by_others(event.root, seen), seen)
-    recalled = recalling.for_prompt(event, may_log_prompt=journal_level == "full")
     recorder.record_message(event, journal_level, "user")
+    recalled = recalling.for_prompt(event, may_log_prompt=journal_level == "full")
     late = delivery.claim_unseen(event, _late_notes(event))
     delivery.log_notes(event, late)
     return Answer(delivery.as_text(recalled + late))

@@ -3,7 +3,8 @@
 from mdmem.hooks import delivery, shown_log, touched_files
 from mdmem.hooks.asking import ask
 from mdmem.hooks.events import Event
-from mdmem.recall import activity, wanted_text
+from mdmem.journal import activity
+from mdmem.recall import wanted_text
 from mdmem.recall.notes import Note
 
 _LOGGED_PROMPT_CHARS = 300

@@ -16,7 +16,8 @@ def record_message(event: Event, journal_level: str, role: 'Literal["user", "age
     if journal_level == "full" and not event.agent:  # A subagent's prompt is not the user's.
         from mdmem.journal import capture, entries
 
-        _append(event, capture.message(entries.timestamp(), role, event.text))
+        time, ms = entries.now()
+        _append(event, capture.message(time, role, event.text), ms)
 
 
 def record_answer(event: Event, journal_level: str) -> None:
@@ -53,14 +54,15 @@ def record_call(event: Event, journal_level: str, call: Call) -> None:
     if journal_level != "off" and is_command_or_edit:
         from mdmem.journal import capture, entries
 
-        _append(event, capture.action(entries.timestamp(), event.root, call, event.exit_code, event.text))
+        time, ms = entries.now()
+        _append(event, capture.action(time, event.root, call, event.exit_code, event.text), ms)
 
 
 def _digest(text: str) -> str:
     return places.digest(ascii(text))
 
 
-def _append(event: Event, new: "list[Entry]") -> None:
+def _append(event: Event, new: "list[Entry]", ms: int) -> None:
     from mdmem.journal import files, forgotten
 
     if not new:
@@ -72,7 +74,7 @@ def _append(event: Event, new: "list[Entry]") -> None:
             new = [entry._replace(text=scrub(entry.text)) for entry in new]
         worktree = files.worktree_id(event.root)
         branch = scrub(places.branch(event.root)) if event.root else ""
-        placed = [entry._replace(host=event.host, worktree=worktree, branch=branch) for entry in new]
+        placed = [entry._replace(host=event.host, worktree=worktree, branch=branch, ms=ms) for entry in new]
         files.append(event.root, session, placed)
     except OSError as error:  # A journal that cannot be written must not cost the agent the hook's answer.
         health.failed(error)

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple, cast
 
+from mdmem.syntax.tool_calls import FAILED
+
 MessageRole = Literal["user", "agent", "note"]
 Role = Literal[MessageRole, "command", "edit"]
 
@@ -17,7 +19,7 @@ _HEADING = (
 )
 # The start of a line of text that could pass for a heading, such as "## 2026-05-04T", after any backslashes.
 _LIKE_A_HEADING = r"\\*## \d{4}-\d\d-\d\dT"
-_EXIT_CODE = r"-?[0-9]{1,12}"
+_NUMBER = r"-?[0-9]{1,12}"
 _SHORT_ID_CHARS = 8
 
 
@@ -37,6 +39,7 @@ class Entry(NamedTuple):
     id: str = ""  # Its file's day and its short id, as in "2026-05-04-3fa9c1d2". It never changes.
     worktree: str = ""  # Where it happened, as `files.worktree_id` gives it. Empty for the main checkout.
     branch: str = ""  # What was checked out there, if that is known.
+    ms: int = 0  # The milliseconds of its time, which place it among what hooks did in the same second.
 
     @property
     def short_id(self) -> str:
@@ -78,6 +81,17 @@ def timestamp(seconds: float | None = None) -> str:
     return f"{text[:-2]}:{text[-2:]}"  # From +0200 to +02:00.
 
 
+def now() -> tuple[str, int]:
+    """The present time as a `timestamp`, and its milliseconds."""
+    seconds, ms = divmod(time.time_ns() // 10**6, 1000)
+    return timestamp(seconds), ms
+
+
+def outcome(exit_code: int) -> str:
+    """How a command ended, in words such as `exit 2`."""
+    return "failed with no exit code" if exit_code == FAILED else f"exit {exit_code}"
+
+
 def written(entry: Entry) -> str:
     """The Markdown that stands for an entry in a journal file."""
     heading = f"## {entry.time} {entry.role}"
@@ -91,6 +105,8 @@ def written(entry: Entry) -> str:
         heading += f" worktree={entry.worktree}"
     if entry.branch:
         heading += f" branch={'_'.join(entry.branch.split())}"  # Git allows Unicode's other spaces in a name.
+    if entry.ms:
+        heading += f" ms={entry.ms}"
     if entry.id:
         heading += f" id={entry.short_id}"
     # The first line end closes a line that a crash cut short.
@@ -121,12 +137,13 @@ def parsed(text: str, day: str) -> Iterator[ParsedEntry]:
             time=heading["time"],
             role=cast(Role, heading["role"]),  # One written by hand or by a later version is kept as it is.
             text=_unescaped(text[start:end].strip("\r\n")),
-            exit_code=_exit_code(attributes.get("exit", "")),
+            exit_code=_number(attributes.get("exit", "")),
             host=attributes.get("host", ""),
             imported="imported" in attributes,
             id=f"{day}-{short_id}",
             worktree=attributes.get("worktree", ""),
             branch=attributes.get("branch", ""),
+            ms=_number(attributes.get("ms", "")) or 0,
         )
         yield ParsedEntry(entry, start, end)
 
@@ -146,8 +163,8 @@ def without_branches(text: str, is_unwanted: Callable[[str], bool]) -> str:
     return re.sub(_HEADING, cleaned, text)
 
 
-def _exit_code(text: str) -> int | None:
-    return int(text) if re.fullmatch(_EXIT_CODE, text) else None
+def _number(text: str) -> int | None:
+    return int(text) if re.fullmatch(_NUMBER, text) else None
 
 
 def _escaped(text: str) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from mdmem.core.model import LEVELS, STATES, Freshness, Record
 from mdmem.core.refs import SCOPES
 from mdmem.core.reports import Health, Overview, ScopeCounts
+from mdmem.journal import activity
 from mdmem.links import coherence, entities
-from mdmem.recall import activity, briefing
+from mdmem.recall import briefing
 from mdmem.recall.briefing import notices
 from mdmem.workspace.view import View
 
@@ -21,30 +22,36 @@ def scan(view: View) -> Overview:
         scope: ScopeCounts(view.layout.folders.get(scope), **{each: states[scope, each] for each in STATES})
         for scope in SCOPES
     }
-    in_use = [record for record in records if state(record) not in ("archived", "superseded")]
-    levels = Counter(verdict.freshness for _, verdict in view.with_verdicts(in_use))
+    in_use = view.in_use()
+    levels = freshness_counts(view)
     return Overview(
         root=view.root,
         total=len(records),
         scopes=scopes,
-        freshness={level: levels[level] for level in LEVELS},
+        freshness=levels,
         health=_health(view, records, levels),
         uncommitted=_uncommitted(view),
         tags=_by_frequency(tag for record in in_use for tag in record.tags),
         entities=entities.known(in_use),
         problems=view.problems() + view.settings.problems,
-        notes=_notes(view),
+        notes=notes(view),
         briefing=briefing.compose(view, with_parked=False).text,
     )
 
 
-def _notes(view: View) -> list[str]:
+def freshness_counts(view: View) -> dict[Freshness, int]:
+    """How many of the memories in use have each level of freshness."""
+    levels = Counter(verdict.freshness for _, verdict in view.with_verdicts(view.in_use()))
+    return {level: levels[level] for level in LEVELS}
+
+
+def notes(view: View) -> list[str]:
     """What keeps memories from being shared, checked or changed."""
-    notes = view.sharing.notes()
+    found = view.sharing.notes()
     refusal = view.code.refusal()
     if refusal:
-        notes.append(f"Nothing is checked against the code, because {refusal}")
-    return notes + notices.parked_changes()
+        found.append(f"Nothing is checked against the code, because {refusal}")
+    return found + notices.parked_changes()
 
 
 def _uncommitted(view: View) -> int | None:
@@ -58,10 +65,10 @@ def _uncommitted(view: View) -> int | None:
     return sum(map(_is_memory_file, changed))
 
 
-def _health(view: View, records: list[Record], levels: Counter[Freshness]) -> Health:
-    prompts = [entry.action for entry in activity.read(view.root) if entry.event == "prompt"]
+def _health(view: View, records: list[Record], levels: dict[Freshness, int]) -> Health:
+    prompts = [entry.action for entry in activity.read(view.root) if entry.is_prompt]
     return Health(
-        share_fresh=_share(levels["fresh"], levels.total()),
+        share_fresh=_share(levels["fresh"], sum(levels.values())),
         duplicates=sum(map(len, coherence.duplicate_groups(view, view.lifetimes))),
         recall_hit_rate=_share(prompts.count("recalled"), len(prompts)),
         prompts=len(prompts),

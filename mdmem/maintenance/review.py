@@ -15,9 +15,9 @@ from mdmem.editing.drafts import Plan
 from mdmem.editing.writer import write
 from mdmem.freshness import verdicts
 from mdmem.freshness.verdicts import Verdict
+from mdmem.journal import activity
 from mdmem.links import coherence
 from mdmem.links.link_index import name_from
-from mdmem.recall import activity
 from mdmem.workspace.view import View
 
 ReasonKind = Literal["broken", "expired", "tie", "contradiction", "changed", "old", "duplicate", "unused"]

@@ -47,7 +47,7 @@ def notes(view: View, refs: Sequence[str]) -> list[Note]:
         else:
             finding = verdict.findings[0]
             text = headline(view, record, verdict) if len(others) < _MOST_IN_FULL else briefly
-            others.append(Note(_DOUBTFUL, text, [entries.finding_key(record, finding)], "named", ref, finding.detail))
+            others.append(Note(_DOUBTFUL, text, [entries.finding_key(record, finding)], "warned", ref, finding.detail))
     return [*_first_and_count(broken), *_first_and_count(others)]
 
 

@@ -6,6 +6,7 @@ from mdmem.core.fixes import Wording, as_command
 from mdmem.core.refs import branch_label
 from mdmem.core.results import Episode, Hit, Judged, Summary
 from mdmem.core.text import one_line
+from mdmem.journal.entries import outcome
 
 HIDDEN_STATES = ("archived", "superseded", "scheduled")  # Expiry shows as freshness.
 MOST_FINDINGS = 12  # Of one memory, in a bounded reply.
@@ -101,5 +102,5 @@ def episode_row(episode: Episode) -> str:
     """A journal entry in one line: its reference, role, time and session."""
     role = episode.role
     if episode.exit_code is not None:
-        role += f", exit {episode.exit_code}"
+        role += f", {outcome(episode.exit_code)}"
     return one_line(f"{episode.ref}: {role}, {episode.time:%Y-%m-%d %H:%M} (session {episode.session[:13]})", 300)

@@ -10,6 +10,7 @@ from mdmem.core.results import Summary
 from mdmem.git import history as git_history
 from mdmem.git.history import FileCommit
 from mdmem.git.repository import Git
+from mdmem.search import snippets
 from mdmem.workspace.view import View
 
 _MOST_LOGGED = 100  # The latest versions of a fact whose commits are looked up: each takes a git process.
@@ -17,8 +18,9 @@ _MOST_LOGGED = 100  # The latest versions of a fact whose commits are looked up:
 
 @dataclass(frozen=True, kw_only=True)
 class Version(Summary):
-    """One of the memories that have stated a fact, with the commits that changed its file."""
+    """One of the memories that have stated a fact, with the start of its text and the commits of its file."""
 
+    snippet: str
     commits: list[FileCommit]
 
 
@@ -41,7 +43,8 @@ def history(view: View, name: str, scope: Scope | None) -> History:
         start = view.lifetimes.start(record)
         summary["valid_from"] = date.fromisoformat(start) if start else None
         commits = _commits(view, record) if record.ref in logged else []
-        versions.append(Version(**summary, commits=commits))
+        snippet = snippets.around(view.catalog.content(record) or "")
+        versions.append(Version(**summary, snippet=snippet, commits=commits))
     return History(named.key, versions)
 
 

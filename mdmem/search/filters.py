@@ -14,9 +14,11 @@ from mdmem.workspace.view import View
 
 T = TypeVar("T")
 Test = Callable[[Record], bool]
-FilterName = Literal["scope", "type", "tags", "entities", "since", "until", "files", "status"]
+FilterName = Literal["scope", "type", "tags", "entities", "since", "until", "files", "branch", "status"]
 
 STATUS_FILTERS = (*STATES, "all")
+IN_USE = "in-use"  # One more status, for the memories that `check` judges and `scan` counts.
+THIS_WORKTREE = "."  # As a `branch`. No real one can have this name.
 
 # Why a memory is hidden: the filter that it fails or, for the status filter, its state.
 # A reason's number is its place here, so that NumPy can count them.
@@ -35,8 +37,8 @@ class Days(NamedTuple):
 class Filters:
     """Decides which memories one search or list may return, from arguments such as `tags` and `since`.
 
-    The filters are scope, status, type, tags, entities, files, freshness, since, until and as_of. `hidden` counts the
-    memories tested so far under their codes from `reason`, so that `notes` can tell the user what was left out.
+    The filters are scope, status, type, tags, entities, files, freshness, branch, since, until and as_of. `hidden`
+    counts the memories tested so far under their codes from `reason`, so that `notes` can say what was left out.
     """
 
     def __init__(self, view: View, **given: object) -> None:
@@ -52,12 +54,15 @@ class Filters:
         self._since = wanted("since", values.day) or ""
         self._until = wanted("until", values.day) or ""
         self._files = tuple(_as_glob(path, view.root) for path in wanted("files", values.names) or ())
-        self._status = wanted("status", values.choice(STATUS_FILTERS))
+        self._branch = wanted("branch", values.line)
+        self._status = wanted("status", _status)
         self.as_of = wanted("as_of", values.day)
         freshness = wanted("freshness", values.choice(LEVELS))
-        if freshness == "expired" and self._status is None:  # The default status would hide them all.
-            self._status = "expired"
+        if freshness and not (self._status or self.as_of):  # So that it gives as many as `scan` has counted.
+            self._status = IN_USE
         self._refs_of_freshness = _refs_with_freshness(view, freshness) if freshness else None
+        in_use = view.in_use(self._scope) if self._status == IN_USE else ()
+        self._refs_in_use = frozenset(record.ref for record in in_use)
         self._tests = self._chosen_tests()
         self.hidden: Counter[int] = Counter()
 
@@ -65,9 +70,9 @@ class Filters:
     def key(self) -> tuple[object, ...]:
         """A cache key for the filters' answers: two keys are equal only if the filters admit the same memories."""
         circumstances = (self._view.session, self._lifetimes.today, self._lifetimes.version, self._refs_of_freshness)
-        labels = (self._scope, self._type, self._status, self._tags, self.entities, self._files)
+        labels = (self._scope, self._type, self._status, self._tags, self.entities, self._files, self._branch)
         dates = (self._since, self._until, self.as_of)
-        return circumstances + labels + dates
+        return (*circumstances, self._refs_in_use, *labels, *dates)
 
     @property
     def days(self) -> Days:
@@ -139,11 +144,18 @@ class Filters:
             tests["until"] = lambda record: bool(_first_day(record)) and _first_day(record) <= self._until
         if self._files:
             tests["files"] = self._is_about_the_files
-        if self._status is None:
-            tests["status"] = lambda record: self.state(record) in CURRENT
-        elif self._status != "all":
-            tests["status"] = lambda record: self.state(record) == self._status
+        if self._branch:
+            tests["branch"] = lambda record: (record.branch or THIS_WORKTREE) == self._branch
+        if self._status != "all":
+            tests["status"] = self._status_test()
         return tests
+
+    def _status_test(self) -> Test:
+        if self._status is None:
+            return lambda record: self.state(record) in CURRENT
+        if self._status == IN_USE:
+            return lambda record: record.ref in self._refs_in_use
+        return lambda record: self.state(record) == self._status
 
     def _names_the_entities(self, record: Record) -> bool:
         named = named_things.among(self._view.catalog, record, self.entities)
@@ -160,6 +172,10 @@ class Filters:
                 if subject.endswith(f"/{wanted}"):  # Only the end of its path was given.
                     return True
         return False
+
+
+def _status(value: object) -> str:
+    return IN_USE if value == IN_USE else values.choice(STATUS_FILTERS)(value)
 
 
 def _as_glob(path: str, root: Path | None) -> str:

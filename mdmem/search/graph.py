@@ -1,6 +1,6 @@
 """Memories, their entities and their source files, as nodes and typed edges."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -25,13 +25,15 @@ _FILE_PREFIX = "file/"
 class Node:
     """A memory, an entity or a file. `id` is its `scope/slug`, `entity/NAME` or `file/PATH`.
 
-    `cluster` is the tag that it is drawn with, if any. Only a memory has the fields after that.
+    `cluster` is the tag that it is drawn with, if any. `degree` counts its edges in the whole graph, of which a
+    neighbourhood may have fewer. Only a memory has the fields after that.
     """
 
     id: str
     kind: NodeKind
     title: str
     cluster: str | None
+    degree: int
     freshness: str | None = None
     type: str | None = None
     state: str | None = None
@@ -81,6 +83,20 @@ def build(view: View, around: str | None = None, depth: int = 2) -> Graph:
     return Graph(nodes=nodes, edges=shown_edges, total=len(adjacent), around=around)
 
 
+def find(view: View, words: str) -> list[Node]:
+    """The nodes whose title or id has these words, in any case. Those with the most edges come first."""
+    records = _records(view, None)
+    adjacent = _adjacency(records, _edges(view, records))
+    wanted = words.strip().casefold()
+
+    def has_words(node_id: str) -> bool:
+        title = records[node_id].title if node_id in records else ""
+        return wanted in f"{title} {node_id}".casefold()
+
+    nodes = _nodes(view, records, adjacent, list(filter(has_words, adjacent)))
+    return sorted(nodes, key=lambda node: -node.degree)
+
+
 def _records(view: View, centre: str | None) -> dict[str, Record]:
     """The graph's memories by id. An archived one is there only as the centre."""
     records = {}
@@ -94,13 +110,17 @@ def _records(view: View, centre: str | None) -> dict[str, Record]:
 def _edges(view: View, records: Mapping[str, Record]) -> Iterator[Edge]:
     spellings = {name.casefold(): name for name in entities.known(records.values())}
     files = GraphFiles(view, records.values())
+    replaced = defaultdict(list)  # By the ref of their successor.
+    for record in records.values():
+        end = view.lifetimes.ends.get(record.ref)
+        if end:
+            replaced[end.successor.ref].append(record)
     for source, record in records.items():
-        for link in view.links.leaving(record):
-            if link.target is None or not view.sees(link.target):
-                continue
-            target = view.ref(link.target)
+        links = [(link.target, link.kind) for link in view.links.leaving(record) if link.target]
+        links += [(older, "supersedes") for older in replaced[record.ref]]  # A shared `key` needs no link for that.
+        for target, kind in dict.fromkeys((view.ref(other), kind) for other, kind in links if view.sees(other)):
             if target != source and target in records:
-                yield Edge(source, target, link.kind)
+                yield Edge(source, target, kind)
         for name in sorted({spellings[name.casefold()] for name in record.entities}):
             yield Edge(source, _ENTITY_PREFIX + name, "entity")
         for path in files.of(record):
@@ -147,6 +167,7 @@ def _nodes(view: View, records: Mapping[str, Record], adjacent: Adjacency, shown
             kind="memory",
             title=record.title,
             cluster=max(record.tags, key=lambda tag: tag_uses[tag], default=None),
+            degree=len(adjacent[view.ref(record)]),
             freshness=verdict.freshness,
             type=record.type,
             state=view.lifetimes.state(record),
@@ -158,7 +179,7 @@ def _nodes(view: View, records: Mapping[str, Record], adjacent: Adjacency, shown
     for node_id in shown:
         if node_id not in memories:
             clusters = [memories[other].cluster for other in adjacent[node_id] if other in memories]
-            others.append(_entity_or_file(node_id, _commonest(clusters)))
+            others.append(_entity_or_file(node_id, _commonest(clusters), len(adjacent[node_id])))
     return [*memories.values(), *others]
 
 
@@ -167,7 +188,7 @@ def _commonest(clusters: list[str | None]) -> str | None:
     return max(votes, key=lambda cluster: votes[cluster], default=None)
 
 
-def _entity_or_file(node_id: str, cluster: str | None) -> Node:
+def _entity_or_file(node_id: str, cluster: str | None, degree: int) -> Node:
     if node_id.startswith(_ENTITY_PREFIX):
-        return Node(node_id, "entity", node_id.removeprefix(_ENTITY_PREFIX), cluster)
-    return Node(node_id, "file", node_id.removeprefix(_FILE_PREFIX), cluster)
+        return Node(node_id, "entity", node_id.removeprefix(_ENTITY_PREFIX), cluster, degree)
+    return Node(node_id, "file", node_id.removeprefix(_FILE_PREFIX), cluster, degree)

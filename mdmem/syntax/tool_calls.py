@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from mdmem.syntax.shell import Command
     from mdmem.syntax.shell.dialects import Dialect
 
+FAILED = -1  # In place of the exit code of a call that failed without one, as after a time-out.
+
 # Each tool's common name, and what else hosts call it. A rule may use any of these names for the whole kind.
 _ALIASES = {
     "bash": "shell run_shell_command exec_command powershell run_in_terminal",

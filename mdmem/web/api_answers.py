@@ -1,17 +1,18 @@
 """The handlers of the routes under `/api/`. Reading a memory through them does not add to its count of uses."""
 
+from dataclasses import replace
 from typing import Any
 
 from mdmem.core import arguments, values
-from mdmem.core.results import Listing, Memory
+from mdmem.core.results import Hit, Listing, Memory
 from mdmem.interface_api import InterfaceMemories
+from mdmem.journal import activity, feed
 from mdmem.journal.results import Timeline
-from mdmem.links import coherence
 from mdmem.maintenance import overview
+from mdmem.maintenance.check import store_problems
 from mdmem.project import Project
-from mdmem.recall import activity, session_ids
-from mdmem.rules import directives
 from mdmem.search.graph import Graph
+from mdmem.web import markdown
 from mdmem.workspace.caller import Caller
 
 ONLOOKER = Caller(only_looks=True)
@@ -32,21 +33,28 @@ class ApiAnswers:
         type: str | None = None,
         status: str | None = None,
         freshness: str | None = None,
+        branch: str | None = None,
         entities: str | None = None,
         files: str | None = None,
         since: str | None = None,
         until: str | None = None,
         as_of: str | None = None,
         complete: str | None = None,
+        plain: str | None = None,
         limit: str = "10",
         offset: str | None = None,
     ) -> dict[str, Any]:
-        """A search's result, with the query that was run. `complete` finishes a half-typed last word."""
+        """A search's result, with the query that was run.
+
+        `complete` finishes a half-typed last word, and `plain` takes the Markdown out of the snippets.
+        """
         if arguments.optional("complete", complete, values.flag):
             query = self._memories.finished_query(query)
         filters = dict(status=status, type=type, tags=tags, freshness=freshness, entities=entities, files=files)
-        filters |= dict(since=since, until=until, as_of=as_of)
+        filters |= dict(since=since, until=until, as_of=as_of, branch=branch)
         result = self._memories.search_filtered(query, scope, limit, offset, **filters)
+        if arguments.optional("plain", plain, values.flag):
+            result = replace(result, results=self._with_plain_snippets(result.results))
         return {**vars(result), "query": query}
 
     def memories(
@@ -56,13 +64,15 @@ class ApiAnswers:
         type: str | None = None,
         status: str | None = None,
         freshness: str | None = None,
+        entities: str | None = None,
+        files: str | None = None,
         sort: str | None = None,
         limit: str | None = None,
         offset: str | None = None,
     ) -> Listing:
         """The memories without their text."""
         filters = dict(scope=scope, tags=tags, type=type, status=status, freshness=freshness)
-        return self._memories.list_filtered(sort, limit, offset, **filters)
+        return self._memories.list_filtered(sort, limit, offset, **filters, entities=entities, files=files)
 
     def memory(self, name: str) -> Memory:
         """One whole memory."""
@@ -81,35 +91,31 @@ class ApiAnswers:
         """The latest things that hooks did. Without `action`, the prompts that recalled nothing are left out."""
         known_action = values.choice(activity.ACTIONS)
         actions = [arguments.checked("action", name, known_action) for name in values.names(action or "")]
-        root = self._project.root
-        entries = activity.read(root)
-        if session:
-            whole_id = session_ids.completed(session, session_ids.known(root, entries))
-            if whole_id is None:
-                return {"activity": [], "total": 0, "notes": [session_ids.not_found(session)]}
-            entries = [entry for entry in entries if entry.session == whole_id]
+        entries, _, notes = feed.of_hooks(self._project.root, session, with_nothing=bool(actions))
+        if notes:
+            return {"activity": [], "total": 0, "notes": notes}
         if actions:
             entries = [entry for entry in entries if entry.action in actions]
-        else:
-            entries = [entry for entry in entries if entry.memories]
         most = _limit(limit) or len(entries)
         return {"activity": [entry._asdict() for entry in entries[-most:]], "total": len(entries)}
 
     def stats(self) -> dict[str, Any]:
         """Gives the overview of `mdmem scan`, plus the problems and duplicates that `mdmem check` finds."""
         with self._project.current().workspace.view(ONLOOKER) as view:
-            scanned = overview.scan(view)
-            problems = list(scanned.problems)
-            problems += [fault.problem for fault in directives.faults(view) if fault.record.readable]
-            problems += [clash.as_problem(view) for clash in coherence.clashes(view, view.lifetimes)]
-            duplicates = []
-            for group in coherence.duplicate_groups(view, view.lifetimes):
-                duplicates.append([view.ref(record) for record in group])
-        return {**vars(scanned), "problems": problems, "duplicates": duplicates}
+            return {**vars(overview.scan(view)), **store_problems.find(view)._asdict()}
 
     def graph(self, around: str | None = None, depth: str = "2") -> Graph:
         """The graph of memories, entities and files, or one node's neighbourhood."""
         return self._memories.graph(around, depth)
+
+    def _with_plain_snippets(self, hits: list[Hit]) -> list[Hit]:
+        with self._project.current().workspace.view(ONLOOKER) as view:
+            records = [view.catalog.findable.get(hit.ref) for hit in hits]
+            texts = [view.catalog.content(record) if record else None for record in records]
+        return [
+            replace(hit, snippet=markdown.plain_snippet(text, hit.snippet)) if text else hit
+            for hit, text in zip(hits, texts, strict=True)
+        ]
 
 
 def _limit(given: str) -> int | None:

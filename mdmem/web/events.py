@@ -13,12 +13,11 @@ from anyio import to_thread
 
 from mdmem.core import cache
 from mdmem.core.errors import MdmemError
-from mdmem.journal import files
+from mdmem.journal import activity, files
 from mdmem.project import Project
-from mdmem.recall import activity
 from mdmem.workspace.workspace import Workspace
 
-EventName = Literal["ready", "memories", "journal", "activity", "freshness"]
+EventName = Literal["ready", "memories", "journal", "activity", "freshness", "code"]
 State = Mapping[str, object]  # For each reference, a value that changes when what it names does.
 
 _NO_REF = ""  # The key in a state for what concerns no one memory.
@@ -61,7 +60,7 @@ class _Poller:
 
 
 async def stream(project: Project) -> AsyncIterator[str]:
-    """Yields a server-sent event whenever a project's memories, journal, hook activity or freshness change.
+    """Yields a server-sent event whenever a project's memories, journal, hook activity, freshness or code change.
 
     The first event is `ready`: every change after it is sure to be reported. The stream never ends.
     """
@@ -70,6 +69,7 @@ async def stream(project: Project) -> AsyncIterator[str]:
         _Poller("journal", lambda: _journal_stamps(project.root)),
         _Poller("activity", lambda: {_NO_REF: _stamp(activity.file(project.root))}),
         _Poller("freshness", lambda: _findings(project.current().workspace), _FRESHNESS_SECONDS),
+        _Poller("code", lambda: {_NO_REF: _code_version(project.current().workspace)}, _FRESHNESS_SECONDS),
     ]
 
     def poll_all() -> str:
@@ -116,6 +116,14 @@ def _findings(workspace: Workspace) -> State:
             if verdict.findings:
                 state[record.ref] = verdict.findings
     return state
+
+
+def _code_version(workspace: Workspace) -> str | None:
+    """What changes when any of the project's files does."""
+    if workspace.root is None:
+        return None
+    with workspace.background_view() as view, view.code.snapshot() as snapshot:
+        return snapshot.working.version
 
 
 def _journal_stamps(root: Path | None) -> State:

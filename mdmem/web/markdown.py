@@ -1,7 +1,8 @@
-"""A memory's Markdown as a tree of elements. No HTML is ever made from it, so there is none to sanitise."""
+"""A memory's Markdown as a tree of elements, or as plain text. No HTML is made, so there is none to sanitise."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -9,6 +10,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from mdmem.core.regex import lazy_regex
+from mdmem.core.text import one_line
 from mdmem.syntax import markdown, wikilinks
 
 Element = dict[str, Any]  # A `tag` and `children`, which are elements and strings; perhaps `href`, `ref` or `start`.
@@ -18,17 +20,25 @@ _MOST_CHARS = 200_000  # The parser takes seconds over more.
 _DEEPEST = 40
 _WIKILINK = lazy_regex(r"\[\[(?P<inside>[^\n\[\]]{1,600})\]\]")  # [[slug|label]]
 _FOLLOWABLE = lazy_regex(r"(?:https?://|mailto:)\S+", re.IGNORECASE)  # https://example.com
+_EMPHASIS_MARKS = lazy_regex(r"\*+|_+")
+_SPECIAL_NAME = lazy_regex(r"__[a-z][a-z0-9_]*__(?!\w)")  # __init__
+# Letters beside a mark, with only punctuation between. Scripts that use no spaces have emphasis within their words.
+_WORD_BEFORE = lazy_regex(r"[A-Za-z0-9][^\w\s]*\Z")
+_WORD_AFTER = lazy_regex(r"[^\w\s]*[A-Za-z0-9]")
+_NEARBY_CHARS = 10
+_INLINE_TAGS = ("a", "span", "code", "em", "strong", "s")
+_SNIPPET_CHARS = 280
+_SNIPPET_SOURCE_CHARS = 2000  # Markup may take far more room than the words that it leaves.
+_LEADING_WORDS = 8  # As many of a snippet's words are sought in its text.
 
 
 def rendered(text: str, resolve: Resolver) -> list[Element | str]:
     """The elements that show a text. `resolve` gives the `scope/slug` that a link's target stands for, if any."""
     if len(text) > _MOST_CHARS or markdown.is_too_intricate(text):
         return [_element("pre", text)]
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    parser.inline.ruler.before("link", "wikilink", _wikilink)
     top = _element("div")
     opened = [top]
-    for token in _flattened(parser.parse(text)):
+    for token in _flattened(_parser().parse(text)):
         parent = opened[-1]
         if token.nesting < 0:
             opened.pop()
@@ -41,6 +51,39 @@ def rendered(text: str, resolve: Resolver) -> list[Element | str]:
             parent["children"].append(element)
             opened.append(element)
     return list(top["children"])
+
+
+def plain_snippet(text: str, snippet: str = "") -> str:
+    """A line of a text without its markup, from where a snippet of it begins, or else from the top."""
+    words = snippet.removeprefix("…").removesuffix("…").split()[:_LEADING_WORDS]
+    found = re.search(r"\s+".join(map(re.escape, words)), text) if snippet.startswith("…") else None
+    begin = found.start() if found else 0
+    # What comes before is parsed as well, since it tells whether the snippet is in a table or a block of code.
+    earliest = max(0, begin - _SNIPPET_SOURCE_CHARS)
+    before = _plain(text[earliest:begin])
+    whole = _plain(text[earliest : begin + _SNIPPET_SOURCE_CHARS])
+    line = one_line(whole[whole.rfind(" ", 0, len(before) + 1) + 1 :], _SNIPPET_CHARS)
+    return f"…{line}" if begin else line
+
+
+def _plain(text: str) -> str:
+    """The words of a text on one line."""
+
+    def words(node: Element | str) -> str:
+        if isinstance(node, str):
+            return node
+        inside = "".join(map(words, node["children"]))
+        return inside if node["tag"] in _INLINE_TAGS else f" {inside} "
+
+    return " ".join("".join(map(words, rendered(text, resolve=lambda target: target))).split())
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.inline.ruler.before("link", "wikilink", _wikilink)
+    parser.inline.ruler.before("emphasis", "code_without_backticks", _marks_in_code)
+    return parser
 
 
 def _flattened(tokens: Sequence[Token]) -> Iterator[Token]:
@@ -110,4 +153,24 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
         token.info = target
         token.content = brackets["inside"].rpartition("|")[2]
     state.pos = brackets.end()
+    return True
+
+
+def _marks_in_code(state: StateInline, silent: bool) -> bool:
+    """The parser's rule that keeps the `_` and `*` of names, paths and globs, as in `pkg/__init__.py` or `a*b*c`.
+
+    CommonMark makes emphasis of those, and memories often have them without backticks.
+    """
+    special_name = _SPECIAL_NAME.match(state.src, state.pos, state.posMax)
+    marks = special_name or _EMPHASIS_MARKS.match(state.src, state.pos, state.posMax)
+    if marks is None:
+        return False
+    before = state.src[max(0, state.pos - _NEARBY_CHARS) : state.pos]
+    after = state.src[marks.end() : marks.end() + _NEARBY_CHARS]
+    is_within_a_word = _WORD_BEFORE.search(before) and _WORD_AFTER.match(after)
+    if not (special_name or is_within_a_word or before.endswith("/") or after.startswith("/")):
+        return False
+    if not silent:
+        state.pending += marks[0]
+    state.pos = marks.end()
     return True

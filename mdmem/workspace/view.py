@@ -7,7 +7,9 @@ from typing import Any
 
 from mdmem.core.errors import NotFound
 from mdmem.core.model import Record
+from mdmem.core.refs import Scope
 from mdmem.freshness.verdicts import Verdict
+from mdmem.git.worktrees import OtherWorktrees
 from mdmem.links import neighbours
 from mdmem.links.lifetimes import Lifetimes
 from mdmem.links.link_index import Links
@@ -87,6 +89,17 @@ class View(CatalogView):
     def in_force(self, records: Iterable[Record]) -> list[Record]:
         """The given memories, less those that are archived, superseded, expired, not yet valid or another session's."""
         return list(filter(self.lifetimes.is_in_force, records))
+
+    def in_use(self, scope: Scope | None = None) -> list[Record]:
+        """The memories whose freshness counts: this worktree's, less the archived and the superseded.
+
+        Whatever counts memories by their freshness goes by this, so that a count and its list agree.
+        """
+        records = [record for record in self.visible(scope) if not self.lifetimes.is_retired(record)]
+        if scope is None and self.session is None and self.root and OtherWorktrees(self.root).find():
+            # A session may be at work in another worktree, on code that this one lacks.
+            return [record for record in records if record.scope != "session"]
+        return records
 
     def with_verdicts(self, records: Sequence[Record]) -> list[tuple[Record, Verdict]]:
         """Each memory with its freshness."""

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from mdmem import Memories
 from mdmem.hooks.hosts import generic
-from mdmem.recall import activity
+from mdmem.journal import activity
 from tests.benchmarks.rig import table, throwaway_home
 from tests.benchmarks.staleness import checkout
 from tests.support import Repo

@@ -75,7 +75,7 @@ def test_commands_are_journalled_with_their_outcome_and_a_failure_recalls_its_me
     told = hook(payloads.cursor_shell("postToolUseFailure", repo.root, "go build", error_message=error), host="cursor")
 
     assert "project/missing-greet" in json.loads(told)["additional_context"]
-    assert [entry.exit_code for entry in files.session_entries(repo.root, "s1")] == [0, 1]
+    assert [entry.exit_code for entry in files.session_entries(repo.root, "s1")] == [0, -1]
 
 
 def test_of_several_workspace_folders_the_one_that_a_call_is_in_counts(repo, memories, tmp_path, pushing):

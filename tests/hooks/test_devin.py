@@ -108,7 +108,7 @@ def test_a_failed_command_is_journalled(repo, memories):
     memories.store("Rounding", ROUNDING)
     send("PostToolUse", **shell("make"), tool_response={"success": False, "output": "", "error": "No rule"})
     [entry] = files.session_entries(repo.root, SESSION)
-    assert ("make" in entry.text, entry.exit_code, entry.host) == (True, 1, "windsurf")
+    assert ("make" in entry.text, entry.exit_code, entry.host) == (True, -1, "windsurf")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="names Devin's folder and shell as they are elsewhere")

@@ -8,7 +8,7 @@ import pytest
 
 from mdmem import Memories
 from mdmem.core import places
-from mdmem.recall import activity
+from mdmem.journal import activity
 from tests.server.support import MARKS, call, process
 from tests.support import Agent, Repo, cli, cli_json, hook, write
 

@@ -22,3 +22,5 @@ def test_stream_names_each_kind_of_change(shop, memories, site):
         assert refs_of("activity") == []
         shop.write({"shop/auth.py": AUTH.replace("3600", "900")})
         assert refs_of("freshness") == ["project/sessions"]
+        shop.write({"README.md": "Changed."})
+        assert refs_of("code") == []

@@ -55,3 +55,10 @@ def test_hand_written_memory_has_its_file_in_a_project_without_git(tmp_path):
     write(root / ".openmemory/project/note.md", "Mind auth.py.")
     with running(root) as site:
         assert [edge["target"] for edge in site.get("/api/graph")["edges"]] == ["file/src/auth.py"]
+
+
+def test_versions_with_one_key_are_joined_once(memories, site):
+    for slug, day, more in [("a", "2020-01-01", {}), ("b", "2021-01-01", {}), ("c", "2022-01-01", {"supersedes": "b"})]:
+        memories.store("Host", f"It is {slug}.", slug=slug, fields={"key": "host", "valid-from": day, **more})
+    edges = [tuple(edge.values()) for edge in site.get("/api/graph")["edges"]]
+    assert edges == [("project/b", "project/a", "supersedes"), ("project/c", "project/b", "supersedes")]

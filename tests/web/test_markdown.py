@@ -26,3 +26,33 @@ def test_markdown_links_lead_only_to_the_web_or_to_memories():
 @pytest.mark.parametrize("text", ["*" * 5000 + "a" + "*" * 5000, "[" * 5000 + "a", "a " * 200_000], ids=len)
 def test_extreme_markdown_keeps_its_text(text):
     assert re.search(r'a[ "]', json.dumps(markdown.rendered(text, lambda name: None)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "httpx/__init__.py",
+        "__init__ and __name__",
+        "src/**/*.py or **/tests/**",
+        "a*b*c",
+        "f(*args, **kwargs)",
+        "_a.b_c",
+    ],
+)
+def test_code_without_backticks_stays_as_written(text):
+    [paragraph] = markdown.rendered(text, lambda name: None)
+    assert paragraph["children"] == [text]
+
+
+def test_emphasis_is_still_emphasis():
+    tree = elements(markdown.rendered("**Note:** (_one_), __two words__. 这是**重点**内容", lambda name: None))
+    assert [node["tag"] for node in tree] == ["p", "strong", "em", "strong", "strong"]
+
+
+def test_plain_snippet_starts_where_the_searchs_does(memories):
+    filler = "Some [filler](https://example.com/a/long/address) here. " * 8
+    text = f"{filler}\n\n| Name | Use |\n|---|---|\n| `pool` | **Kafka** [[queue]] |\n\n```\nf(**a, **b)\n```"
+    memories.store("Table", text)
+    [hit] = memories.search("kafka").results
+    assert "|" in hit.snippet
+    assert markdown.plain_snippet(memories.get("table").content, hit.snippet) == "…pool Kafka queue f(**a, **b)"

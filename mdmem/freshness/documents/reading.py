@@ -115,7 +115,7 @@ class _Reader:
         outcome = outcome_of(doubted, claims, tree, absences=absences)
         failures = [each for each in outcome.failures if not dead_names.is_warned_of(each.claimed.mention)]
 
-        checked = statements_in([*holding, *(each.claimed for each in failures if not each.is_unread)])
+        checked = len(statements_in([*holding, *(each.claimed for each in failures if not each.is_unread)]))
         is_unexplained = any(paths.is_unmistakable(each) and each not in known for each in claims.paths)
         is_undated = is_unexplained and age == self._past.oldest_age and self._past.is_cut_off
         return Reading(passage, claims, failures, gaps, checked, is_undated)

@@ -8,6 +8,7 @@ from typing import Any
 
 from mdmem.hooks import dispatch, events
 from mdmem.hooks.events import Answer, Event
+from mdmem.syntax.tool_calls import FAILED
 
 _TAIL_BYTES = 256 * 1024
 _EXIT_CODE = r"Exit code (\d+)\s*"  # "Exit code 2\n" at the start of a failed command's error.
@@ -103,7 +104,7 @@ def _tool_outcome(host: str, payload: dict[str, Any]) -> tuple[str, int | None]:
         stated = re.match(_EXIT_CODE, error)
         if stated:
             return error[stated.end() :], int(stated[1])
-        return error, 1
+        return error, FAILED
     response = payload.get("tool_response")
     output = response if isinstance(response, str) else ""
     if host == "claude-code":  # It reports a failure as an `error`.

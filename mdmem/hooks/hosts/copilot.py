@@ -11,6 +11,7 @@ from typing import Any
 from mdmem.hooks import compactions, events, user_hooks
 from mdmem.hooks.events import Answer, Event
 from mdmem.hooks.hosts import claude_code
+from mdmem.syntax.tool_calls import FAILED
 
 _COMPACTED = b'{"type":"session.compaction_complete","data":{"success":true'
 _SAID = b'{"type":"assistant.message",'
@@ -92,7 +93,7 @@ def _arguments(given: object) -> object:
 def _tool_outcome(payload: dict[str, Any]) -> tuple[str, int | None]:
     """A tool's output, and its exit code if that is known."""
     if "error" in payload:
-        return str(payload["error"]), 1
+        return str(payload["error"]), FAILED
     result = payload.get("tool_result")
     output = str(result.get("text_result_for_llm", "")) if isinstance(result, dict) else ""
     stated = re.search(_EXIT_CODE, output[-_EXIT_CODE_WITHIN_CHARS:])

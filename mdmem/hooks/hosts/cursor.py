@@ -62,7 +62,7 @@ def _workspace_root(payload: dict[str, Any]) -> str | None:
 def _tool_outcome(payload: dict[str, Any]) -> tuple[object, object]:
     """A command's output and exit code, as far as the event has them. A failure comes with no code."""
     if "error_message" in payload:
-        return payload["error_message"], 1
+        return payload["error_message"], tool_calls.FAILED
     with suppress(KeyError, TypeError, ValueError):
         result = json.loads(payload["tool_output"])
         return result["output"], result["exitCode"]

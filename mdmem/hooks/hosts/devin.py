@@ -6,6 +6,7 @@ from typing import Any
 from mdmem.core import places
 from mdmem.hooks import compactions, events, shown_log
 from mdmem.hooks.events import Event
+from mdmem.syntax.tool_calls import FAILED
 
 _KINDS: dict[str, events.Kind] = {
     "SessionStart": "start",
@@ -43,7 +44,7 @@ def _event(host: str, kind: events.Kind, payload: dict[str, Any]) -> Event:
     response = payload.get("tool_response")
     if isinstance(response, dict):
         text = "\n".join(str(response[key]) for key in ("output", "error") if response.get(key))
-        exit_code = 1 if response.get("success") is False else None  # Success may mean only that a command was run.
+        exit_code = FAILED if response.get("success") is False else None  # Success may mean only that it was run.
     tool = payload.get("tool_name")
     return events.from_payload(
         host,

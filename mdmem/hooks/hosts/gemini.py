@@ -8,6 +8,7 @@ from typing import Any
 from mdmem.core import places
 from mdmem.hooks import compactions, dispatch, events, shown_log
 from mdmem.hooks.events import Event
+from mdmem.syntax.tool_calls import FAILED
 
 _KINDS: dict[str, events.Kind] = {
     "SessionStart": "start",
@@ -21,6 +22,7 @@ _KINDS: dict[str, events.Kind] = {
 _COMPACTED = b'[{"text":"Got it. Thanks for the additional context!"}]'
 # "<hook_context>A briefing.</hook_context>\n\n", which a headless run puts before the prompt for each start hook.
 _HOOK_CONTEXT = r"(?s)\A(?:<hook_context>.*?</hook_context>\s*)+"
+_CANCELLED = r"Command was (?:automatically )?cancelled"  # By the user, or at its time limit.
 _EXIT_CODE = r"\nExit Code: (\d+)\n"  # "\nExit Code: 2\n", near the end of what the model is told of a command.
 _EXIT_CODE_WITHIN_CHARS = 500
 
@@ -98,8 +100,8 @@ def _tool_outcome(payload: dict[str, Any]) -> tuple[str, int]:
     codes = re.findall(_EXIT_CODE, ending)
     if codes:
         return output, int(codes[-1])
-    if response.get("error"):
-        return output, 1
+    if response.get("error") or re.match(_CANCELLED, str(response.get("llmContent"))):
+        return output, FAILED
     return output, 0
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from mdmem.hooks import dispatch, events
 from mdmem.hooks.hosts import claude_code
+from mdmem.syntax.tool_calls import FAILED
 
 # What the model is told of a run: "Command: make\nDirectory: (root)\nOutput: ...\nError: (none)\nExit Code: 2\n...".
 _COMMAND_REPORT = r"(?s)\nOutput: (?P<output>.*)\nError: [^\n]*\nExit Code: (?P<code>\d+)\n"
@@ -57,4 +58,4 @@ def _tool_outcome(payload: dict[str, Any]) -> tuple[str, int]:
     report = re.search(_COMMAND_REPORT, str(response.get("llmContent")) if isinstance(response, dict) else error)
     if report and payload.get("tool_name") == "run_shell_command":
         return report["output"], int(report["code"])
-    return error, 1 if error else 0
+    return error, FAILED if error else 0

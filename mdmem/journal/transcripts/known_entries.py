@@ -8,6 +8,7 @@ from mdmem.core.regex import lazy_regex
 from mdmem.journal import files
 from mdmem.journal.entries import Entry
 from mdmem.journal.forgotten import Scrubber
+from mdmem.syntax.tool_calls import FAILED
 
 # What stands for the part of a long text that was left out: " [… 1,200 characters cut …]" or " [… the rest is cut …]".
 CUT_NOTICE = lazy_regex(r" \[… [^…]{1,40} cut …\]")
@@ -51,4 +52,5 @@ def _key(entry: Entry) -> bytes:
     compared = "".join(words)
     if CUT_NOTICE.search(text):
         compared = compared[:_COMPARED_CHARS_IF_CUT]
-    return hashlib.sha256(f"{entry.role} {entry.exit_code} {compared}".encode(errors="replace")).digest()[:12]
+    exit_code = 1 if entry.exit_code == FAILED else entry.exit_code  # As version 0.1.0 wrote it.
+    return hashlib.sha256(f"{entry.role} {exit_code} {compared}".encode(errors="replace")).digest()[:12]

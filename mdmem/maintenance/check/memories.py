@@ -7,11 +7,8 @@ from mdmem.core.model import Problem, Record
 from mdmem.core.refs import Scope
 from mdmem.core.reports import Checked, CheckReport
 from mdmem.freshness.verdicts import Verdict
-from mdmem.git.worktrees import OtherWorktrees
-from mdmem.links import coherence
-from mdmem.maintenance.check import commits
+from mdmem.maintenance.check import commits, store_problems
 from mdmem.maintenance.check.comparison import Against
-from mdmem.rules import directives
 from mdmem.workspace.view import View
 
 
@@ -55,45 +52,8 @@ def _with_changes(view: View, report: CheckReport, base: str | None) -> CheckRep
 
 
 def _check_working_tree(view: View, scope: Scope | None, named: Record | None) -> CheckReport:
-    """The plain check, which also reports faulty rules, clashes, changed sources of imports, and duplicates."""
-
-    def was_asked_for(records: list[Record]) -> bool:
-        if named:
-            return named in records
-        return any(view.sees(record, scope) for record in records)
-
-    if named:
-        records = [named]
-        problems = view.catalog.problems(records, skipped=False)
-    else:
-        records = _to_judge(view, scope)
-        problems = view.problems(scope) + view.settings.problems
-        if scope in (None, "project"):
-            problems += view.sharing.hidden_memories()
-    judged = view.with_verdicts(records)
-    for fault in directives.faults(view):
-        if fault.record.readable and was_asked_for([fault.record]):  # An unreadable file is a problem already.
-            problems.append(fault.problem)
-    for clash in coherence.clashes(view, view.lifetimes):
-        if was_asked_for(clash.records):
-            problems.append(clash.as_problem(view))
-    imported = [record for record in records if "imported" in record.fields]
-    if imported:
-        from mdmem.exchange import drift  # Slow to import, and most stores have no use for it.
-
-        problems += drift.problems(view, imported)
-    groups = [group for group in coherence.duplicate_groups(view, view.lifetimes) if was_asked_for(group)]
-    duplicates = [[view.ref(record) for record in group] for group in groups]
-    return _report(view, judged, problems, duplicates)
-
-
-def _to_judge(view: View, scope: Scope | None) -> list[Record]:
-    """The memories that a check judges if it is given no name, in order."""
-    records = [record for record in view.visible(scope) if not view.lifetimes.is_retired(record)]
-    if scope is None and view.session is None and view.root and OtherWorktrees(view.root).find():
-        # A session may be at work in another worktree, on code that this one lacks.
-        records = [record for record in records if record.scope != "session"]
-    return sorted(records, key=lambda record: (record.slug, record.scope))
+    records = [named] if named else sorted(view.in_use(scope), key=lambda record: (record.slug, record.scope))
+    return _report(view, view.with_verdicts(records), *store_problems.find(view, scope, named))
 
 
 def _report(

@@ -147,12 +147,13 @@ class _Cleaner:
 
 
 def _matched(line: bytes) -> Iterator[str]:
-    """The words of a prompt that a line of the activity log has kept: its start, and those that memories matched."""
+    """The texts of which a line of the activity log has kept only a part: a prompt, its matches, and a briefing."""
     with suppress(ValueError, LookupError, TypeError):
         entry = json.loads(line)
         for memory in (*entry["memories"], *entry.get("misses", ())):
             yield memory["matched"]
         yield entry.get("prompt", "")
+        yield entry.get("told", "")
 
 
 def _delete_caches(folder: Path, report: Forgetting) -> None:

@@ -9,6 +9,7 @@ from mdmem.core.regex import lazy_regex
 from mdmem.journal.transcripts.base import Reader, Step, ToolResult, ToolRun, Transcript, Utterance
 from mdmem.journal.transcripts.fields import seconds, text_of
 from mdmem.journal.transcripts.record_files import JsonLines
+from mdmem.syntax.tool_calls import FAILED
 
 HOST = "claude-code"
 
@@ -132,7 +133,7 @@ def _result(block: dict[str, Any], record: dict[str, Any]) -> ToolResult | None:
         return ToolResult(exit_code=int(match["code"]), output=error[match.end() :])
     permission = record.get("permissionDecision") or {}
     if permission.get("decision") == "accept":
-        return ToolResult(exit_code=1, output=error)
+        return ToolResult(exit_code=FAILED, output=error)
     return None
 
 

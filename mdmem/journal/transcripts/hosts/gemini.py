@@ -16,11 +16,13 @@ from mdmem.journal import capture
 from mdmem.journal.transcripts.base import Reader, Step, ToolRun, Transcript, Utterance
 from mdmem.journal.transcripts.fields import seconds, text_of
 from mdmem.journal.transcripts.record_files import RecordSource
+from mdmem.syntax.tool_calls import FAILED
 
 HOST = "gemini"
 
 # The prompts that the host writes in the user's name.
 _NOT_TYPED = ("", "Please continue.", "System: Please continue.")
+_CANCELLED = lazy_regex(r"Command was (?:automatically )?cancelled")
 # The line "Exit Code: 2", which the host puts near the end of a command's result.
 _EXIT_CODE = lazy_regex(r"\nExit Code: (\d{1,9})\n")
 _EXIT_CODE_WITHIN_CHARS = 500
@@ -158,7 +160,7 @@ def _exit_code(call: dict[str, Any]) -> int | None:
     if codes:
         return int(codes[-1])
     if call["status"] == "success":
-        return 0
+        return FAILED if _CANCELLED.match(_result_text(call)) else 0
     return None
 
 

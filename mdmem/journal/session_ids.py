@@ -6,7 +6,7 @@ from pathlib import Path
 from mdmem.core.errors import InvalidInput
 from mdmem.core.text import one_line
 from mdmem.journal import files
-from mdmem.recall.activity import Activity
+from mdmem.journal.activity import Activity
 
 _SHORTEST = 13  # The first two groups of a UUID.
 
