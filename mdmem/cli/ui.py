@@ -49,4 +49,5 @@ def ui(
             except OSError as error:
                 warn(f"Could not start a browser ({error.strerror}). Open the address yourself.")
         warn("Press Ctrl+C to stop.")
-        serving.serve(app.create(watched), open_port, is_public=app.is_public, max_bytes=_MOST_BYTES)
+        page = app.create(watched)
+        serving.serve(page, open_port, is_public=app.is_public, max_bytes=_MOST_BYTES, locked_page=app.locked_page())

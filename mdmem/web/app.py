@@ -3,6 +3,7 @@
 import inspect
 import logging
 from collections.abc import Callable
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from mdmem.core.text import one_line
 from mdmem.project import Project
 from mdmem.web import events, responses
 from mdmem.web.api_answers import ApiAnswers
-from mdmem.web.page_answers import PageAnswers
+from mdmem.web.pages import activity, attention, graph, health, memories
 
 _log = logging.getLogger(__name__)
 
@@ -25,6 +26,19 @@ _STATIC = Path(__file__).with_name("static")
 # Not left to `mimetypes`, which on Windows takes the registry's word.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _STATUS_BY_ERROR_CODE = {"invalid": 400, "refused": 403, "not_found": 404}
+_PAGE_ANSWERS: dict[str, Callable[..., object]] = {
+    "/page/project": memories.outline,
+    "/page/freshness": memories.freshness,
+    "/page/memories/{name:path}": memories.memory,
+    "/page/attention": attention.store,
+    "/page/attention/edited": attention.edited,
+    "/page/attention/instructions": attention.instructions,
+    "/page/nodes": graph.nodes,
+    "/page/health": health.report,
+    "/page/hooks": activity.hooks,
+    "/page/sessions": activity.sessions,
+    "/page/sessions/{name:path}": activity.session,
+}
 
 
 def _find_assets() -> dict[str, Path]:
@@ -47,13 +61,17 @@ def is_public(path: str) -> bool:
     return path in _ASSETS
 
 
+def locked_page() -> Response:
+    """What a browser is shown when its address lacks the token, as after a restart."""
+    return responses.file(_STATIC / "locked.html", "text/html", HTTPStatus.UNAUTHORIZED)
+
+
 def create(project: Project) -> Starlette:
     """Builds the web application that serves a project's page.
 
     The routes under `/api/` are documented and stable. Those under `/page/` may change.
     """
     api = ApiAnswers(project)
-    page = PageAnswers(project)
 
     def event_stream(request: Request) -> Response:
         if request.method == "HEAD":  # It must end, and a stream of events never does.
@@ -71,9 +89,9 @@ def create(project: Project) -> Starlette:
         _json_route("/api/activity", api.activity),
         _json_route("/api/stats", api.stats),
         _json_route("/api/graph", api.graph),
-        _json_route("/page/project", page.project),
-        _json_route("/page/memories/{name:path}", page.memory),
     ]
+    for address, answer in _PAGE_ANSWERS.items():
+        routes.append(_json_route(address, partial(answer, project)))
     for address, path in _ASSETS.items():
         routes.append(_file_route(address, path, _MEDIA_TYPES[path.suffix]))
     app = Starlette(routes=routes, exception_handlers={HTTPException: _no_route})

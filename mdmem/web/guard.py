@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Mapping
 
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mdmem.web.rate_limit import PER_SECOND, Client, RateLimit
@@ -25,29 +25,41 @@ class Guard:
     """ASGI middleware that refuses a request with the wrong Host, Origin or token, or over the size or rate limit.
 
     `names` are the host names that may be used besides a loopback address. Others are refused to stop DNS rebinding, in
-    which another site points its own name at this machine.
+    which another site points its own name at this machine. A browser without the token gets any `locked_page`.
     """
 
     def __init__(
-        self, app: ASGIApp, token: str, names: Collection[str], is_public: Callable[[str], bool], max_bytes: int
+        self,
+        app: ASGIApp,
+        token: str,
+        names: Collection[str],
+        is_public: Callable[[str], bool],
+        max_bytes: int,
+        locked_page: Response | None = None,
     ) -> None:
         self._app = app
         self._token = token.encode()
         self._names = names
         self._is_public = is_public
         self._max_bytes = max_bytes
+        self._locked_page = locked_page
         self._rate_limit = RateLimit()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Refuses a request, or passes it on."""
         if scope["type"] == "http":
+            request = HTTPConnection(scope)
             try:
-                self._check(HTTPConnection(scope))
+                self._check(request)
                 receive = await self._buffered(receive)
             except _Refusal as refusal:
-                await refusal.response(scope, receive, send)
+                await self._worded_for(request, refusal.response)(scope, receive, send)
                 return
         await self._app(scope, receive, send)
+
+    def _worded_for(self, request: HTTPConnection, refusal: Response) -> Response:
+        wants_a_page = "text/html" in request.headers.get("accept", "")
+        return self._locked_page if self._locked_page and wants_a_page and refusal.status_code == 401 else refusal
 
     def _check(self, request: HTTPConnection) -> None:
         """Raises `_Refusal` unless a request's address and headers are acceptable."""

@@ -33,9 +33,9 @@ def failure(status: int, code: str, message: str) -> Response:
     return as_json({"error": {"code": code, "message": message}}, status)
 
 
-def file(path: Path, media_type: str) -> Response:
+def file(path: Path, media_type: str, status: int = 200) -> Response:
     """A file's contents."""
-    return Response(path.read_bytes(), headers=_HEADERS, media_type=media_type)
+    return Response(path.read_bytes(), status, headers=_HEADERS, media_type=media_type)
 
 
 def event_stream(events: AsyncIterable[str] | Iterable[str]) -> Response:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import uvicorn
+from starlette.responses import Response
 from starlette.types import ASGIApp
 
 from mdmem.core.errors import InvalidInput, Refused
@@ -49,10 +50,17 @@ def listen(host: str, port: int, names: Sequence[str] = ()) -> OpenPort:
     return OpenPort(socket=listening, url=url, token=token, names=frozenset(allowed), warning=warning)
 
 
-def serve(app: ASGIApp, open_port: OpenPort, *, is_public: Callable[[str], bool], max_bytes: int) -> None:
+def serve(
+    app: ASGIApp,
+    open_port: OpenPort,
+    *,
+    is_public: Callable[[str], bool],
+    max_bytes: int,
+    locked_page: Response | None = None,
+) -> None:
     """Runs an application on an open port, until it is interrupted."""
     config = uvicorn.Config(
-        Guard(app, open_port.token, open_port.names, is_public, max_bytes),
+        Guard(app, open_port.token, open_port.names, is_public, max_bytes, locked_page),
         log_level="critical",
         access_log=False,  # An address may hold the token.
         proxy_headers=False,

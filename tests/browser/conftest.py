@@ -2,6 +2,21 @@ import pytest
 
 from tests.browser.site import chromium, running
 
+AUTH = "import os\n\nSESSION_TTL = 3600\n\n\ndef require_session(request):\n    return request\n"
+TITLES = ".results .row strong"
+PHONE = {"width": 360, "height": 700}
+
+
+@pytest.fixture
+def shop(repo, memories):
+    repo.commit({"shop/auth.py": AUTH})
+    text = "`SESSION_TTL` in shop/auth.py is 3600. See [[queue]]."
+    memories.store("Sessions", text, tags=["auth"], entities=["Redis"], importance=5)
+    memories.store("Queue", "Orders go through Kafka.", tags=["infra"], fields={"extends": "sessions"})
+    memories.store("Tabs", "Indent with tabs.", scope="global", type="directive", tags=["style"])
+    repo.commit(message="Remember sessions")
+    return repo
+
 
 @pytest.fixture(scope="module")
 def browser():

@@ -2,23 +2,10 @@ import re
 
 import pytest
 
+from tests.browser.conftest import AUTH, TITLES
 from tests.support import Agent, wait_until
 
 pytestmark = pytest.mark.browser
-
-AUTH = "import os\n\nSESSION_TTL = 3600\n\n\ndef require_session(request):\n    return request\n"
-TITLES = ".results .row strong"
-
-
-@pytest.fixture
-def shop(repo, memories):
-    repo.commit({"shop/auth.py": AUTH})
-    text = "`SESSION_TTL` in shop/auth.py is 3600. See [[queue]]."
-    memories.store("Sessions", text, tags=["auth"], entities=["Redis"], importance=5)
-    memories.store("Queue", "Orders go through Kafka.", tags=["infra"], fields={"extends": "sessions"})
-    memories.store("Tabs", "Indent with tabs.", scope="global", type="directive", tags=["style"])
-    repo.commit(message="Remember sessions")
-    return repo
 
 
 def picture(page):
@@ -67,7 +54,7 @@ def test_each_filter_narrows_the_list(shop, visit, expect):
 def test_stale_memory_shows_what_it_said_beside_the_code(shop, visit, expect):
     shop.commit({"shop/auth.py": AUTH.replace("3600", "900")}, "Shorten sessions")
     page = visit("memories?memory=project/sessions")
-    expect(page.locator(".detail")).to_contain_text("Shorten sessions")
+    expect(page.locator(".finding .detail")).to_contain_text("Shorten sessions")
     expect(page.locator(".said")).to_contain_text("SESSION_TTL in shop/auth.py is 3600.")
     expect(page.locator(".now mark")).to_have_text("SESSION_TTL = 900")
     expect(page.locator(".history")).to_contain_text("Remember sessions")
@@ -110,7 +97,7 @@ def test_graph_is_walked_by_keyboard(shop, visit, expect):
     page.keyboard.press("/")
     page.keyboard.type("auth.py")
     page.keyboard.press("Enter")
-    expect(page.locator(".row")).to_have_text(["Sessionsdescribed by"])
+    expect(page.locator(".row")).to_have_text(["Sessionsproject"])
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.get_by_role("link", name="Open memory")).to_be_focused()
@@ -131,7 +118,7 @@ def test_every_view_goes_from_empty_to_live(repo, memories, visit, expect):
     expect(listing.get_by_text("No memories yet")).to_be_visible()
     expect(graph.get_by_text("Nothing to draw yet")).to_be_visible()
     expect(health.get_by_text("Nothing to measure yet")).to_be_visible()
-    expect(activity.get_by_text("No journals yet")).to_be_visible()
+    expect(activity.get_by_text("No sessions yet")).to_be_visible()
 
     repo.commit({"shop/auth.py": AUTH})
     memories.store("Sessions", "`SESSION_TTL` in shop/auth.py is 3600.")

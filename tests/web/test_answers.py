@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.support import Agent, cli_json, days_ago
+from tests.browser.site import running
+from tests.support import Agent, cli_json, days_ago, write
 from tests.web.conftest import AUTH
 
 
@@ -77,3 +78,20 @@ def test_local_memories_and_other_worktrees_are_shown(repo, memories, site):
     assert found(site.get("/api/memories", scope="local")) == ["port"]
     assert site.get("/page/memories/local/port")["memory"]["scope"] == "local"
     assert site.get("/page/memories/project/carts")["memory"]["branch"] == "cart"
+
+
+def test_statements_are_those_that_the_verdict_counts(shop, memories, site):
+    text = "`SESSION_TTL` is 3600. It is checked by `require_session`. Keep it short. Never call `os`."
+    memories.store("Lifetime", text, files=["shop/auth.py"], fields={"ignore": ["require_session"]})
+    shop.write({"shop/auth.py": AUTH.replace("3600", "900")})
+    answer = site.get("/page/memories/lifetime")
+    standings = [statement["standing"] for statement in answer["statements"]]
+    assert standings == ["fails", "unchecked", "unchecked", "unchecked", "passes"]
+    assert answer["memory"]["checked"] == 2
+
+
+def test_attention_without_git_says_why_instruction_files_are_not_checked(tmp_path):
+    write(tmp_path / "plain/.openmemory/project/note.md", "Hello.")
+    with running(tmp_path / "plain") as site:
+        assert "needs a git repository" in site.get("/page/attention/instructions")["notes"][0]
+        assert (site.get("/page/attention")["freshness"]["fresh"], site.get("/page/attention/edited")) == (1, [])

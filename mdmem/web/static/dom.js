@@ -28,23 +28,46 @@ export function fill(parent, ...children) {
   const identity = (element) => element.dataset.key ?? element.getAttribute("href") ?? element.textContent;
   const focused = parent.contains(document.activeElement) && document.activeElement;
   const unfolded = [...parent.querySelectorAll("details[open]")].map(identity);
+  const rowsBefore = parent.querySelectorAll(".row").length;
   parent.replaceChildren(appended(document.createDocumentFragment(), children));
   for (const each of parent.querySelectorAll("details")) each.open = unfolded.includes(identity(each));
   if (focused && !focused.isConnected) {
     const same = [...parent.querySelectorAll(focused.tagName)].find((each) => identity(each) === identity(focused));
-    same?.focus({ preventScroll: true });
+    const firstNewRow = focused.matches(".more") && parent.querySelectorAll(".row")[rowsBefore];
+    (firstNewRow || same)?.focus({ preventScroll: true });
   }
 }
 
-// The up and down arrows move through a list's rows, and up from the first goes to the field above it.
+// The up and down arrows move through a list. Up from its first row is the field above it.
 export function arrowKeys(list, field) {
   const step = (event) => {
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!by) return;
     event.preventDefault();
-    const stops = [field, ...list.querySelectorAll(".row")].filter(Boolean);
+    const stops = [field, ...list.querySelectorAll(".row, .more")].filter(Boolean);
     stops[stops.indexOf(event.target) + by]?.focus();
   };
   list.addEventListener("keydown", step);
   field?.addEventListener("keydown", step);
+}
+
+// Opening a row by keyboard moves into the pane, where the keys scroll. Escape or the left arrow goes back.
+export function paneKeys(list, pane) {
+  list.addEventListener("click", (event) => !event.detail && event.target.matches("a.row") && pane.focus());
+  pane.addEventListener("keydown", (event) => {
+    const leaves = event.key === "Escape" || (event.key === "ArrowLeft" && event.target === pane && !event.altKey);
+    if (leaves) (list.querySelector(".row[aria-current]") ?? list.querySelector(".row"))?.focus();
+  });
+}
+
+// Remembers how far an element was scrolled for each thing that it has shown. Gives a function that scrolls back to
+// there, and that takes the name of the thing if it is another.
+export function scrollKeeper(element) {
+  const places = new Map();
+  let shown;
+  element.addEventListener("scroll", () => element.offsetParent && places.set(shown, element.scrollTop));
+  return (name = shown) => {
+    const place = places.get((shown = name)) ?? 0;
+    if (element.scrollTop !== place) element.scrollTop = place;
+  };
 }

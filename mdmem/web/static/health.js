@@ -1,41 +1,61 @@
-// The store's figures, and what needs attention.
+// The store's figures and problems. Each count of memories is a link to them.
 import { get, loader } from "./api.js";
-import { fill, h } from "./dom.js";
-import { LEVELS, count, empty, failure, moreButton, number, refLink, section, withCode } from "./parts.js";
+import { fill, h, scrollKeeper } from "./dom.js";
+import {
+  LEVELS,
+  count,
+  empty,
+  failure,
+  listLink,
+  number,
+  oneName,
+  pager,
+  refLink,
+  section,
+  withCode,
+} from "./parts.js";
 import { editorLink } from "./preferences.js";
 import { href } from "./route.js";
 
 const MOST_TAGS = 10;
-const PAGE = 20;
+const PAGE = 10;
+const THIS_WORKTREE = ".";
 
 export function healthView() {
   const element = h("div.scroll", { tabindex: -1 });
-  let limit = PAGE;
-  const render = (stats) => {
-    const more = () => {
-      limit += PAGE;
-      render(stats);
-    };
-    const listed = (rows, row, none) =>
-      rows.length
-        ? [h("ul.items", rows.slice(0, limit).map(row)), moreButton(rows.length - limit, more)]
-        : h("p.quiet", none);
-    const nothing = empty(
-      "Nothing to measure yet",
-      "Figures appear with the first memory. `mdmem import` brings in the notes that you have.",
-    );
-    fill(element, stats.total || stats.problems.length ? report(stats, listed) : nothing);
-  };
-  const load = loader(render, (error) => fill(element, failure(error)));
-  return { element, show: () => load(() => get("api/stats")), follows: ["memories", "freshness", "activity"] };
+  const scrollBack = scrollKeeper(element);
+  const nothing = empty(
+    "Nothing to measure yet",
+    "Figures appear with the first memory. `mdmem import` brings in the notes that you have.",
+  );
+  const load = loader(
+    (stats) => {
+      const hasAny = stats.total || stats.problems.length || Object.keys(stats.branches).length;
+      fill(element, hasAny ? report(stats, paged) : nothing);
+    },
+    (error) => fill(element, failure(error)),
+  );
+  const paged = pager(PAGE, load.redraw);
+
+  function show() {
+    scrollBack();
+    load(() => get("page/health"));
+  }
+
+  return { element, show, follows: ["memories", "freshness", "activity"] };
 }
 
-function report(stats, listed) {
+function report(stats, paged) {
   const problems = (isUnreadable) => stats.problems.filter((each) => each.unreadable === isUnreadable);
-  const cluster = (refs) =>
+  const group = (refs) =>
     h(
-      "li",
+      "div",
       refs.map((ref) => refLink(ref)),
+    );
+  const card = (title, items, row, none) =>
+    section(
+      [title, items.length > 0 && h("span.badge", number(items.length))],
+      items.length ? h("div.items", paged(title, items, row)) : h("p.quiet", none),
     );
   return h(
     "div.report",
@@ -46,13 +66,10 @@ function report(stats, listed) {
       "div.cards",
       section("Freshness", freshness(stats.freshness)),
       section("Tags", tags(stats.tags)),
-      section("Unreadable files", listed(problems(true), problem, "Every file can be read.")),
-      section("Duplicates", listed(stats.duplicates, cluster, "No two memories share most of their words.")),
-      section(
-        "Other problems",
-        listed(problems(false), problem, "No dangling links, ties, contradictions or faulty rules."),
-      ),
-      section("Scopes", scopes(stats.scopes)),
+      section("Scopes", scopes(stats.scopes), worktrees(stats.branches)),
+      card("Groups of duplicates", stats.duplicates, group, "No two memories share most of their words."),
+      card("Unreadable files", problems(true), problem, "Every file can be read."),
+      card("Other problems", problems(false), problem, "No dangling links, ties, contradictions or faulty rules."),
     ),
   );
 }
@@ -62,14 +79,22 @@ function figures({ total, health, freshness, duplicates, uncommitted }) {
   const figure = (name, value, note) =>
     h("div.figure", h("dt", name), h("dd", h("strong", value), h("span.meta", note)));
   const size = health.bytes < 1e6 ? `${Math.ceil(health.bytes / 1e3)} kB` : `${(health.bytes / 1e6).toFixed(1)} MB`;
-  const judged = Object.values(freshness).reduce((sum, each) => sum + each);
-  const prompts = health.prompts ? `of ${count(health.prompts, "prompt")} recalled a memory` : "No prompts logged yet";
+  const inUse = Object.values(freshness).reduce((sum, each) => sum + each);
+  const prompts = h("a", { href: href("activity", { action: "prompts" }) }, count(health.prompts, "prompt"));
   return h(
     "dl.figures",
-    figure("Memories", number(total), uncommitted ? `${size}, ${number(uncommitted)} uncommitted` : size),
-    figure("Fresh", percent(health.share_fresh), `${number(freshness.fresh)} of ${number(judged)} in use`),
-    figure("Recall hit rate", percent(health.recall_hit_rate), prompts),
-    figure("Duplicates", number(health.duplicates), `in ${count(duplicates.length, "cluster")}`),
+    figure(
+      "Memories",
+      listLink({ status: "all", branch: THIS_WORKTREE }, number(total)),
+      uncommitted ? `${size}, ${number(uncommitted)} uncommitted` : size,
+    ),
+    figure("Fresh", percent(health.share_fresh), ["of ", listLink({ status: "in-use" }, `${number(inUse)} in use`)]),
+    figure(
+      "Recall hit rate",
+      percent(health.recall_hit_rate),
+      health.prompts ? ["of ", prompts, " brought a text"] : "No prompts logged yet",
+    ),
+    figure("Duplicates", number(health.duplicates), `in ${count(duplicates.length, "group")}`),
   );
 }
 
@@ -90,14 +115,18 @@ function freshness(levels) {
     h(
       "p.quiet",
       withCode(
-        "Fresh means that nothing speaks against a memory, not that it was verified. `mdmem review` goes through the others.",
+        "Fresh means that nothing speaks against a memory, not that it was verified. Archived and superseded ones are not counted.",
       ),
     ),
   ];
 }
 
 function tags(counts) {
-  const rows = Object.entries(counts).map(([name, value]) => ({ name, value, search: { tags: name } }));
+  const rows = Object.entries(counts).map(([name, value]) => ({
+    name,
+    value,
+    search: { tags: oneName(name), status: "in-use" },
+  }));
   if (!rows.length) return h("p.quiet", "No memory has a tag.");
   rows.sort((a, b) => b.value - a.value);
   return [
@@ -106,12 +135,19 @@ function tags(counts) {
   ];
 }
 
-function problem({ path, line, detail }) {
-  return h(
-    "li",
-    editorLink(path, line, path.split(/[\\/]/).pop() + (line ? `:${line}` : "")),
-    h("span", withCode(detail)),
-  );
+function problem({ path, place, ref, line, detail }) {
+  const inEditor = editorLink(path, line, line ? `edit line ${line}` : "edit");
+  return h("div", h("p.chips", ref ? refLink(ref, place) : place, h("span.meta", inEditor)), h("p", withCode(detail)));
+}
+
+function worktrees(branches) {
+  const line = ([branch, value]) =>
+    h(
+      "p.quiet",
+      listLink({ branch, status: "all" }, count(value, "memory", "memories")),
+      ` uncommitted on branch ${branch}`,
+    );
+  return Object.entries(branches).map(line);
 }
 
 function scopes(counts) {
@@ -121,7 +157,9 @@ function scopes(counts) {
     h(
       "tr",
       h("th", { scope: "row" }, scope),
-      used.map((state) => h("td", number(each[state]))),
+      used.map((status) =>
+        h("td", each[status] ? listLink({ scope, status, branch: THIS_WORKTREE }, number(each[status])) : "0"),
+      ),
     );
   return h(
     "table.counts",

@@ -12,16 +12,16 @@ export function current() {
 // Within the list of memories, opening another keeps the search.
 export function memoryHref(ref) {
   const { view, params } = current();
-  return href("memories", { ...(view === "memories" ? params : {}), memory: ref });
+  return href("memories", { ...(view === "memories" ? params : {}), memory: ref, attention: null });
 }
 
-// For typing and filters, which are not worth an entry in the history each.
-export function amend(view, changes) {
-  history.replaceState(null, "", href(view, { ...current().params, ...changes }));
+// Changes some parameters. Typing and filters are not worth an entry in the history each, so that is the exception.
+export function amend(view, changes, { isNewEntry = false } = {}) {
+  history[isNewEntry ? "pushState" : "replaceState"](null, "", href(view, { ...current().params, ...changes }));
   notify();
 }
 
 export function onNavigation(listener) {
   notify = listener;
-  window.addEventListener("hashchange", listener);
+  window.addEventListener("hashchange", () => listener());
 }

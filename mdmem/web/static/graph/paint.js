@@ -1,4 +1,5 @@
 // Draws one frame of the graph, in screen pixels.
+import { isCurrent, isHistory } from "../parts.js";
 import { bounds, otherEnd } from "./layout.js";
 import { COLOURINGS, LINES } from "./palette.js";
 
@@ -135,6 +136,11 @@ function shapes(pen, { colours, colouring }, nodes) {
       pen.fill();
     }
   }
+  pen.fillStyle = colours.surface;
+  for (const { px, py, size } of nodes.filter((node) => node.kind === "memory" && !isCurrent(node))) {
+    circle(pen, px, py, size * 0.55);
+    pen.fill();
+  }
 }
 
 function diamond(pen, x, y, reach) {
@@ -171,7 +177,8 @@ function labels(pen, { graph, camera, colours, focus, width, height, isMoving },
     if (candidates.length || isFree(box)) write(group.name, box);
   }
   pen.font = `11px ${FONT}`;
-  const priority = (node) => (node === focus ? Infinity : node.links.length + (node.freshness === "broken" ? 10 : 0));
+  const isBroken = (node) => node.freshness === "broken" && !isHistory(node);
+  const priority = (node) => (node === focus ? Infinity : node.links.length + (isBroken(node) ? 10 : 0));
   for (const node of candidates.toSorted((a, b) => priority(b) - priority(a)).slice(0, MOST_LABELS)) {
     const { px, py, size } = node;
     const text = shortened(node, node === focus ? 70 : candidates.length < 16 || camera.scale > 1.8 ? 40 : 22);

@@ -1,6 +1,6 @@
 // What the graph's colours and lines stand for. The colours themselves are the style sheet's.
 import { h } from "../dom.js";
-import { LEVELS, TYPES } from "../parts.js";
+import { LEVELS, TYPES, isCurrent, isHistory } from "../parts.js";
 
 const SERIES = 8;
 export const LINES = {
@@ -17,7 +17,7 @@ export const LINES = {
 
 // Each gives a memory's entry in the legend, and the name of its colour.
 export const COLOURINGS = {
-  freshness: (node) => [node.freshness, node.freshness],
+  freshness: (node) => (isHistory(node) ? [node.state, "thread"] : [node.freshness, node.freshness]),
   tag: ({ group }) => (group.rank < SERIES ? [group.name, `series-${group.rank}`] : ["other", "unknown"]),
   type: (node) => [node.type, `series-${TYPES.indexOf(node.type)}`],
 };
@@ -42,14 +42,16 @@ export function legend({ nodes, edges }, colouring) {
     swatch.style.color = `var(--${colour})`;
     return h("li", swatch, name);
   };
-  const order = [...Object.keys(LEVELS), ...TYPES];
-  const colours = [...new Map(nodes.filter((node) => node.kind === "memory").map(COLOURINGS[colouring]))];
+  const order = [...Object.keys(LEVELS), "superseded", "archived", ...TYPES];
+  const memories = nodes.filter((node) => node.kind === "memory");
+  const colours = [...new Map(memories.map(COLOURINGS[colouring]))];
   colours.sort((a, b) => order.indexOf(a[0]) - order.indexOf(b[0]) || a[1].localeCompare(b[1]));
   const kinds = new Set(edges.map((edge) => edge.kind));
   return [
     h(
       "ul",
       colours.map(([name, colour]) => key("memory", name, colour)),
+      !memories.every(isCurrent) && key("ring", "not current", "quiet"),
       ["entity", "file"].map((kind) => kinds.has(kind) && key(kind, kind, "quiet")),
     ),
     h(

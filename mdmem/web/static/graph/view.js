@@ -1,13 +1,17 @@
 // The graph, its controls and its panel.
 import { get, loader } from "../api.js";
 import { arrowKeys, fill, h } from "../dom.js";
-import { count, empty, failure, number, options, refOf } from "../parts.js";
-import { amend, current } from "../route.js";
+import { count, empty, failure, number, options, pager } from "../parts.js";
+import { amend, current, query } from "../route.js";
 import { layOut } from "./layout.js";
 import { COLOURINGS, legend } from "./palette.js";
-import { nodeDetails, nodeHref, nodeList } from "./panel.js";
+import { graphHref, matchesElsewhere, memoriesAbout, nodeDetails, nodeHref, nodeList } from "./panel.js";
 import { createStage } from "./stage.js";
 
+const PAGE = 60;
+const NO_NODE = "none";
+
+// The address has the centre that the graph is `around`, its `depth` and `colour`, and the chosen `node`.
 export function graphView() {
   const stage = createStage({ onChoose: choose, onOpen: (node) => node && (location.hash = nodeHref(node)) });
   const field = h("input", { type: "search", placeholder: "Find a node", "aria-label": "Find a node" });
@@ -39,25 +43,27 @@ export function graphView() {
     h("div.side", h("div.controls", field), panel),
     h("div.stage", h("div.toolbar", summary, depth, colour, zoom), h("div.sheet", stage.canvas, notice), key),
   );
-  let graph, chosen, centre;
+  const paged = pager(PAGE, drawPanel);
+  let asked, graph, chosen, wantsFirst;
+  let fetched = {}; // What mdmem has added to the panel, and for which `subject`.
 
-  const listNodes = (elsewhere = []) => fill(panel, nodeList(graph.nodes, field.value, elsewhere, reveal));
-  const loadElsewhere = loader(
-    ({ results }) => {
-      const found = results.map((memory) => ({ id: refOf(memory), title: memory.title }));
-      if (!chosen && field.value) listNodes(found.filter(({ id }) => !graph.byId.has(id)));
+  const subject = () => chosen?.id ?? `words ${field.value}`;
+  const loadPanel = loader(
+    (answer) => {
+      fetched = answer;
+      drawPanel();
     },
     (error) => fill(panel, failure(error)),
   );
+  const load = loader(render, (error) => {
+    graph = chosen = null;
+    for (const part of [panel, key]) fill(part);
+    fill(summary, "No graph");
+    fill(notice, failure(error), h("a", { href: graphHref() }, "Show the whole graph"));
+  });
 
   function choose(node) {
-    const [hadFocus, isNew] = [panel.contains(document.activeElement), node?.id !== chosen?.id];
-    stage.update({ chosen: (chosen = node) });
-    if (node) fill(panel, nodeDetails(node, reveal));
-    else if (graph) listNodes();
-    if (!node && centre && field.value) loadElsewhere(async () => ({ ...(await search(field.value)), at: Date.now() }));
-    if (isNew) panel.scrollTop = 0;
-    if (isNew && hadFocus) (panel.querySelector(".chosen a") ?? field).focus();
+    amend("graph", { node: node?.id ?? (graph?.around && NO_NODE) });
   }
 
   function reveal(node) {
@@ -67,45 +73,73 @@ export function graphView() {
     stage.camera.centre(node);
   }
 
+  function showChosen() {
+    if (!graph) return;
+    const node = graph.byId.get(current().params.node ?? graph.around);
+    const [hadFocus, isNew] = [panel.contains(document.activeElement), node?.id !== chosen?.id];
+    stage.update({ chosen: (chosen = node) });
+    element.classList.toggle("has-choice", Boolean(node));
+    drawPanel();
+    if (isNew) panel.scrollTop = 0;
+    if (isNew && hadFocus) (panel.querySelector(".chosen a") ?? field).focus();
+
+    const [wanted, words] = [subject(), field.value];
+    if (node && node.kind !== "memory") loadPanel(async () => ({ subject: wanted, found: await memoriesAbout(node) }));
+    if (!node && words.trim()) loadPanel(async () => ({ subject: wanted, found: await matchesElsewhere(words) }));
+  }
+
+  function drawPanel() {
+    if (!graph) return;
+    const found = fetched.subject === subject() ? fetched.found : undefined;
+    const tools = { graph, paged, choose: reveal };
+    fill(panel, chosen ? nodeDetails(chosen, found, tools) : nodeList(field.value, found, tools));
+    // Enter waits for a match, if only mdmem knows of one.
+    const first = wantsFirst && panel.querySelector(".row");
+    if (first || found) wantsFirst = false;
+    if (first) first.click();
+  }
+
   function recolour() {
     stage.update({ colouring: colour.value });
     if (graph) fill(key, legend(graph, colour.value));
   }
 
   function render(answer) {
-    const isElsewhere = centre !== answer.around;
-    centre = answer.around;
+    if (graph && graph.around !== answer.around) [stage.camera.isFitted, field.value] = [true, ""];
     graph = layOut(answer, stage.canvas.clientWidth / stage.canvas.clientHeight || 1);
     graph.nodes.sort((a, b) => b.links.length - a.links.length);
-    if (isElsewhere) [stage.camera.isFitted, field.value] = [true, ""];
     stage.update({ graph });
     recolour();
-    choose(graph.byId.get(isElsewhere ? centre : chosen?.id));
-    depth.hidden = !centre;
-    fill(summary, described(answer, graph.byId.get(centre)));
+    showChosen();
+    depth.hidden = !graph.around;
+    fill(summary, described(answer, graph.byId.get(graph.around)));
     const advice = "Memories appear here with their links, their entities and the source files that they describe.";
     fill(notice, !answer.total && empty("Nothing to draw yet", advice));
   }
 
-  const load = loader(render, (error) =>
-    fill(notice, failure(error), h("a", { href: "#graph" }, "Show the whole graph")),
-  );
-  field.addEventListener("input", () => choose(null));
-  field.addEventListener("keydown", (event) => event.key === "Enter" && panel.querySelector(".row")?.click());
+  field.addEventListener("input", () => {
+    wantsFirst = false;
+    choose(null);
+  });
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    wantsFirst = true;
+    drawPanel();
+  });
   element.addEventListener("keydown", (event) => event.key === "Escape" && choose(null));
   arrowKeys(panel, field);
 
-  function show(params) {
-    colour.value = Object.hasOwn(COLOURINGS, params.colour) ? params.colour : "freshness";
+  function show(params, news) {
+    const part = { around: params.around, depth: params.depth };
+    if (Object.hasOwn(COLOURINGS, params.colour)) colour.value = params.colour;
     depth.value = params.depth ?? "2";
     recolour();
-    load(() => get("api/graph", { around: params.around, depth: params.depth }));
+    showChosen();
+    if (asked !== (asked = query(part)) || news) load(() => get("api/graph", part));
   }
 
   return { element, show, follows: ["memories", "freshness"] };
 }
-
-const search = (query) => get("api/search", { query, complete: true });
 
 function setting(name, label, values) {
   return h(
@@ -118,7 +152,7 @@ function setting(name, label, values) {
 function described({ nodes, edges, total }, centre) {
   if (!centre) return `${count(nodes.length, "node")}, ${count(edges.length, "edge")}`;
   const rest = current().params.around
-    ? h("a", { href: "#graph" }, "Leave")
+    ? h("a", { href: "#graph", onclick: ({ target }) => (target.href = graphHref()) }, "Leave")
     : "The whole is too large to draw; find a node to go elsewhere.";
   return [`${number(nodes.length)} of ${count(total, "node")}, around `, h("strong", centre.title), ". ", rest];
 }

@@ -1,31 +1,19 @@
-// Each finding: what the memory said, beside what the code says now.
+// Each finding: what the memory said, beside what the code says now, and the command that mends it.
 import { h } from "../dom.js";
-import { refOf, withCode } from "../parts.js";
+import { command, withCode } from "../parts.js";
 import { editorLink } from "../preferences.js";
 
-const BEYOND_CONFIRMING = ["unreadable", "code-unreadable", "expired"];
-
-export function evidence(memory, excerpts) {
-  const name = /^[\w/.-]+$/.test(refOf(memory)) ? refOf(memory) : "SLUG";
-  const canConfirm = memory.findings.some((finding) => !BEYOND_CONFIRMING.includes(finding.kind));
-  return [
-    memory.findings.map((finding, at) =>
-      h(
-        "div.finding",
-        { "data-tone": memory.freshness },
-        h("p.detail", withCode(finding.detail)),
-        finding.said && h("div.sides", said(memory, finding), now(finding, excerpts[at])),
-      ),
+// `fixes` has a command for each finding that has a certain repair.
+export function evidence(memory, excerpts, { fixes = [], tone }) {
+  return memory.findings.map((finding, at) =>
+    h(
+      "div.finding",
+      { "data-tone": tone },
+      h("p.detail", withCode(finding.detail)),
+      finding.said && h("div.sides", said(memory, finding), now(finding, excerpts[at])),
+      fixes[at] && h("div.fix", h("h3", "To correct it"), command(fixes[at])),
     ),
-    canConfirm && h("p.quiet", withCode(advice(memory, name))),
-  ];
-}
-
-function advice(memory, name) {
-  const confirm = `run \`mdmem update ${name} --confirm\``;
-  if (memory.findings.some((finding) => finding.fix)) return "Correct it: `mdmem review` has a fix ready.";
-  if (memory.freshness === "broken") return `Correct it. Only if the finding is mistaken, ${confirm}.`;
-  return `Correct it or, if it still holds, ${confirm}.`;
+  );
 }
 
 function said(memory, finding) {

@@ -1,46 +1,83 @@
-// One memory: its text, links, provenance and history.
+// One memory: its text, the evidence for and against it, its links and its provenance.
 import { h } from "../dom.js";
-import { RELATIONS, badge, count, empty, refLink, refOf, section } from "../parts.js";
+import { RELATIONS, command, count, isHistory, oneName, refLink, section, standing } from "../parts.js";
 import { editorChoice, editorLink } from "../preferences.js";
 import { href, memoryHref } from "../route.js";
+import { changes } from "./changes.js";
 import { evidence } from "./evidence.js";
+import { history, validity } from "./history.js";
+import { extentOfCheck } from "./statements.js";
 
 const AUTHORS = { user: "A person", agent: "An agent", system: "mdmem" };
 
-export function reading({ memory, text, excerpts, versions, commits_behind, anchors }) {
+export function reading(answer) {
+  const { memory, text, statements, versions, version_texts, commits_behind } = answer;
   return h(
     "article",
-    h("p.ref", refOf(memory)),
+    h("p.ref", memory.ref),
     h("h1", memory.title),
     h(
       "p.chips",
-      badge(memory.freshness),
-      !["active", "expired"].includes(memory.state) && h("span.badge", memory.state),
+      standing(memory, { withFresh: true }),
       h("span.badge", memory.type),
       memory.tags.map((tag) => h("a.tag", { href: href("memories", { tags: tag }) }, `#${tag}`)),
     ),
-    memory.branch &&
-      h("p.notice", `This is uncommitted on branch ${memory.branch}. It is judged against this worktree.`),
-    memory.superseded_by && h("p.notice", "This was superseded by ", refLink(memory.superseded_by), "."),
+    notices(memory, versions).map((notice) => notice && h("p.notice.calm", notice)),
     h("div.prose", text.map(rendered)),
+    !isHistory(memory) && extentOfCheck(memory, statements),
     h(
       "p.actions",
       h("span.joined", editorLink(memory.path, 1, "Open in editor"), editorChoice()),
-      !memory.branch && h("a.button", { href: href("graph", { around: refOf(memory) }) }, "Show in graph"),
+      !memory.branch && h("a.button", { href: href("graph", { around: memory.ref }) }, "Show in graph"),
     ),
-    memory.findings.length > 0 && section("Why it is in doubt", evidence(memory, excerpts)),
+    isHistory(memory) ? differences(answer) : doubts(answer),
     links(memory),
-    h("div.columns", provenance(memory, commits_behind, anchors), history(memory, versions)),
+    h("div.columns", provenance(memory, commits_behind), history(memory, versions, version_texts)),
   );
 }
 
-export function welcome() {
-  const keys = { "/": "Search", "↑ ↓": "Move through the list", Enter: "Open", "1 – 4": "Change view" };
-  const rows = Object.entries(keys).map(([key, does]) => [h("dt", h("kbd", key)), h("dd", does)]);
-  return empty(
-    "Choose a memory",
-    "Its text, links and history show here, with any evidence against it.",
-    h("dl.keys", rows),
+function notices(memory, versions) {
+  const { state, scope, branch, superseded_by: successor } = memory;
+  const held = validity(versions.find((each) => each.ref === memory.ref) ?? memory);
+  return [
+    state === "superseded" && [`This is history. ${held}, when it was superseded by `, refLink(successor), "."],
+    state !== "superseded" &&
+      successor && ["It will be superseded by ", refLink(successor), ` on ${memory.valid_until}.`],
+    state === "archived" && "This is archived, so agents are not shown it.",
+    state === "scheduled" && `This does not hold yet. ${held}.`,
+    scope === "local" &&
+      "This is a local memory: yours alone, shared by this repository's worktrees, and never committed.",
+    branch &&
+      `This is uncommitted in the worktree of branch ${branch}. It is read-only here, and judged against this one.`,
+  ];
+}
+
+function doubts({ memory, excerpts, commands, root }) {
+  const shown = evidence(memory, excerpts, { fixes: commands?.fixes, tone: memory.freshness });
+  const hasDoubts = shown.length > 0 || memory.changes.length > 0;
+  return [
+    shown.length > 0 && section("Why it is in doubt", shown),
+    changes(memory, root),
+    hasDoubts && commands && remedies(memory, commands),
+  ];
+}
+
+function remedies({ freshness }, { fixes, edit, confirm }) {
+  const ifTrue = freshness === "broken" ? "Only if the finding is mistaken:" : "If it still holds:";
+  return section(
+    "What to do",
+    h("p.quiet", fixes.some(Boolean) ? "Run the command above, or reword it yourself:" : "If it is wrong, reword it:"),
+    command(edit),
+    confirm && [h("p.quiet", ifTrue), command(confirm)],
+  );
+}
+
+// A memory that is history needs no repair, but what has changed since may be of interest.
+function differences({ memory, excerpts }) {
+  const summary = h("summary", "How it differs from today");
+  return (
+    memory.findings.length > 0 &&
+    h("details.extent", { "data-key": "differences" }, summary, evidence(memory, excerpts, {}))
   );
 }
 
@@ -62,13 +99,13 @@ function links(memory) {
       !link.effective && h("span.badge", { title: "It cannot weaken a local, global or locked memory" }, "no effect"),
     ),
   ];
-  const about = (name) => h("a.tag", { href: href("memories", { entities: name }) }, name);
+  const about = (name) => h("a.tag", { href: href("memories", { entities: oneName(name) }) }, name);
   const rows = [...memory.links.map(row(0)), ...memory.backlinks.map(row(1))];
   if (memory.entities.length) rows.push([h("dt", "about"), h("dd.chips", memory.entities.map(about))]);
   return rows.length > 0 && section("Links", h("dl.facts", rows));
 }
 
-function provenance(memory, behind, anchors) {
+function provenance(memory, behind) {
   const since = behind === null ? "" : behind ? `, ${count(behind, "commit")} ago` : ", the latest";
   const facts = [
     ["written by", AUTHORS[memory.source] ?? memory.source],
@@ -88,13 +125,6 @@ function provenance(memory, behind, anchors) {
       "dl.facts",
       facts.map(([name, value]) => value && [h("dt", name), h("dd", value)]),
     ),
-    memory.checked === 0 && h("p", "Nothing in it could be checked against the code."),
-    memory.checked > 0 &&
-      h(
-        "details",
-        h("summary", `${count(memory.checked, "statement")} checked against the code`),
-        h("pre", anchors.join("\n")),
-      ),
   );
 }
 
@@ -107,30 +137,4 @@ function field(name, value) {
     .flat()
     .map((each) => (typeof each === "string" ? each : JSON.stringify(each)))
     .join(", ");
-}
-
-function history(memory, versions) {
-  const commit = (each) =>
-    h("li", each.subject, h("span.meta", `${each.date} · ${each.author} · ${each.hash.slice(0, 8)}`));
-  const version = (each) => [
-    versions.length > 1 &&
-      h(
-        "li.version",
-        refOf(each) === refOf(memory) ? h("strong", each.title) : refLink(refOf(each), each.title),
-        h(
-          "span.meta",
-          [
-            each.state,
-            each.valid_from && `· held from ${each.valid_from}`,
-            each.valid_until && `until ${each.valid_until}`,
-          ]
-            .filter(Boolean)
-            .join(" "),
-        ),
-      ),
-    each.commits.map(commit),
-  ];
-  const isEmpty = versions.length < 2 && !versions[0]?.commits.length;
-  const reason = memory.scope === "project" ? "Not committed yet." : `Git does not track this ${memory.scope} memory.`;
-  return section("History", isEmpty ? h("p.quiet", reason) : h("ol.history", versions.toReversed().map(version)));
 }

@@ -1,31 +1,32 @@
 // The list of memories that a search gives.
 import { h } from "../dom.js";
-import { badge, count, empty, moreButton, number, refOf, time, withCode } from "../parts.js";
+import { count, doubtLinks, empty, listLink, moreButton, standing, time, withCode } from "../parts.js";
 import { href } from "../route.js";
 
-export function results({ found, project, search, broken }, showMore) {
-  const link = (changes, label) => h("a", { href: href("memories", { ...search, ...changes }) }, label);
-  const row = (memory, note) => memoryRow(memory, href("memories", { ...search, memory: refOf(memory) }), note);
+export function results({ found, project, search, levels }, showMore) {
+  const row = (memory, note) => memoryRow(memory, href("memories", { ...search, memory: memory.ref }), note);
   const isNarrowed = Object.keys(search).length > 0;
-  const hidesPast = found.notes.some((note) => note.includes("(see status)"));
+  const hidesSome = found.notes.some((note) => note.includes("(see status)"));
   const notes = [
     found.query !== (search.query ?? "") && `Showing “${found.query}”.`,
     search.entities && `About ${search.entities}.`,
     search.files && `About ${search.files}.`,
+    search.as_of && `What held on ${search.as_of}.`,
     ...found.notes.filter((note) => !note.startsWith("Hidden by filters")),
   ].filter(Boolean);
   return [
+    !isNarrowed && h("a.button.on-phone", { href: href("memories", { attention: "open" }) }, "What needs attention →"),
     project.total > 0 &&
       h(
         "p.tally",
         h("span", { role: "status" }, count(found.total, "memory", "memories")),
-        broken > 0 && link({ freshness: "broken" }, `${number(broken)} broken`),
-        hidesPast && link({ status: "all" }, "Include past ones"),
-        isNarrowed && h("a", { href: "#memories" }, "Clear"),
+        doubtLinks(levels),
+        hidesSome && listLink({ ...search, status: "all" }, "Any status"),
+        isNarrowed && listLink({}, "Clear"),
       ),
     project.total > 0 && notes.length > 0 && h("p.note", withCode(notes.join(" "))),
     found.results.map((memory) => row(memory)),
-    !found.total && nothing(project),
+    !found.total && nothing(project, isNarrowed, hidesSome),
     moreButton(found.total - found.results.length, showMore),
     found.query && found.neighbours.length > 0 && h("h2.label", "Linked to these"),
     found.query && found.neighbours.map((memory) => row(memory, `This ${memory.relation} ${memory.linked_to}.`)),
@@ -36,17 +37,16 @@ export function results({ found, project, search, broken }, showMore) {
 
 function memoryRow(memory, address, note) {
   const place = memory.branch ? `uncommitted on branch ${memory.branch}` : memory.scope;
+  const facts = [place, memory.type !== "context" && memory.type, memory.tags.join(", ")];
   return h(
     "a.row",
-    { href: address, "data-key": refOf(memory) },
-    h("span.line", h("strong", memory.title), memory.freshness !== "fresh" && badge(memory.freshness)),
-    h("span.snippet", note ?? plain(memory.snippet)),
-    h("span.meta", [place, ...standing(memory), memory.tags.join(", ")].filter(Boolean).join(" · ")),
+    { href: address, "data-key": memory.ref },
+    h("span.line", h("strong", memory.title), standing(memory)),
+    h("span.snippet", note ?? memory.snippet),
+    memory.edited && memory.freshness !== "broken" && h("span.meta.edited", withCode(memory.edited)),
+    h("span.meta", facts.filter(Boolean).join(" · ")),
   );
 }
-
-const plain = (snippet) => snippet.replace(/`+|\*\*|\[\[|\]\]|(?<![^\s…])#{1,6} |(?<=^|…)> /g, "");
-const standing = ({ type, state }) => [type !== "context" && type, !["active", "expired"].includes(state) && state];
 
 function episodeRow(entry) {
   return h(
@@ -57,7 +57,10 @@ function episodeRow(entry) {
   );
 }
 
-function nothing(project) {
+function nothing(project, isNarrowed, hidesSome) {
+  const hidden = "archived, superseded, expired or not valid yet. “Any status” shows them.";
+  if (project.total && !isNarrowed) return empty("No memory is current", `They are all ${hidden}`);
+  if (hidesSome) return empty("No memory of this status matches", "Others do. “Any status” shows them.");
   if (project.total) return empty("No memory matches", "Try fewer or other words, or clear the filters.");
   return empty(
     "No memories yet",

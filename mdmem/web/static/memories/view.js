@@ -1,34 +1,37 @@
-// Search and filters, the list that they give, and the open memory beside it.
+// The list of memories that a search gives. Beside it is the open memory, or else what needs attention.
 import { get, loader } from "../api.js";
-import { arrowKeys, fill, h } from "../dom.js";
-import { LEVELS, TYPES, failure, options, refOf } from "../parts.js";
-import { amend, current, href, memoryHref } from "../route.js";
-import { reading, welcome } from "./reading.js";
+import { arrowKeys, fill, h, paneKeys, scrollKeeper } from "../dom.js";
+import { failure } from "../parts.js";
+import { amend, current, href, memoryHref, query } from "../route.js";
+import { setTitle } from "../title.js";
+import { attentionPane } from "./attention.js";
+import { searchControls } from "./filters.js";
+import { reading } from "./reading.js";
 import { results } from "./results.js";
 
 const PAGE = 50;
 
+// The address has the open `memory`, how many `rows` are on show, and on a phone whether `attention` is. The rest is
+// the search.
+const searchIn = ({ memory, rows, attention, ...search }) => search;
+
 export function memoriesView() {
-  const field = h("input", { type: "search", placeholder: "Search memories", "aria-label": "Search memories" });
-  const filters = {
-    scope: filter("Scope", ["project", "local", "session", "global"]),
-    type: filter("Type", TYPES),
-    tags: filter("Tag", []),
-    freshness: filter("Freshness", Object.keys(LEVELS)),
-  };
+  const controls = searchControls(changeSearch);
+  const attention = attentionPane();
   const list = h("div.scroll.results");
   const pane = h("div.scroll.pane", { tabindex: -1 });
-  const controls = h("div.controls", { role: "search" }, field, h("div.filters", Object.values(filters)));
-  const element = h("div.split", h("div.side", controls, list), pane);
-  let limit = PAGE;
-  let asked, opened, tags;
+  const element = h("div.split", h("div.side", controls.element, list), pane);
+  const [scrollList, scrollPane] = [scrollKeeper(list), scrollKeeper(pane)];
+  let asked = {};
+  let listed, opened, wantsFirst;
 
-  field.addEventListener("input", () => amend("memories", { query: field.value }));
-  field.addEventListener("keydown", (event) => event.key === "Enter" && list.querySelector(".row")?.click());
-  for (const [name, select] of Object.entries(filters)) {
-    select.addEventListener("change", () => amend("memories", { [name]: select.value }));
-  }
-  arrowKeys(list, field);
+  arrowKeys(list, controls.field);
+  paneKeys(list, pane);
+  controls.field.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    wantsFirst = true;
+    openFirst();
+  });
   // A link made under an earlier search must keep the present one. The list has such links while it lags behind typing.
   element.addEventListener("click", (event) => {
     const ref = new URLSearchParams(event.target.closest("a[href^='#memories?']")?.hash.split("?")[1]).get("memory");
@@ -37,68 +40,92 @@ export function memoriesView() {
 
   const loadList = loader(
     (answer) => {
+      const isFirst = listed === undefined;
+      listed = query(answer.search);
       fill(list, results(answer, showMore));
-      offerTags([...new Set([...answer.project.tags, answer.search.tags ?? []].flat())]);
+      controls.offer(answer.project, searchIn(current().params));
+      scrollList(listed);
       markOpen();
+      if (isFirst) list.querySelector("[aria-current]")?.scrollIntoView({ block: "center" });
+      openFirst();
     },
-    (error) => fill(list, failure(error)),
+    (error) => {
+      listed = null;
+      fill(list, failure(error));
+    },
   );
   const loadPane = loader(
     (answer) => {
-      const ref = answer && refOf(answer.memory);
-      fill(pane, answer ? [back(), reading(answer)] : welcome());
-      if (ref !== opened) pane.scrollTop = 0;
-      if (ref && ref !== opened && (!list.offsetParent || document.activeElement === document.body)) pane.focus();
-      opened = ref;
+      const isAnother = opened?.ref !== answer?.memory.ref;
+      opened = answer?.memory;
+      fill(pane, back(), answer ? reading(answer) : attention.element);
+      scrollPane(opened?.ref ?? "");
+      nameTab();
+      if (opened && isAnother && (!list.offsetParent || document.activeElement === document.body)) pane.focus();
     },
-    (error) => fill(pane, back(), failure(error)),
+    (error) => {
+      opened = null;
+      fill(pane, back(), failure(error));
+      nameTab();
+    },
   );
 
-  function offerTags(names) {
-    if (tags !== (tags = JSON.stringify(names))) fill(filters.tags, options([["", "Tag"], ...names]));
-    filters.tags.value = current().params.tags ?? "";
+  const nameTab = () => element.isConnected && setTitle({ subject: opened?.title });
+
+  // The open memory belongs to the search that found it, so Back leads to the two together.
+  function changeSearch(changes) {
+    wantsFirst = false;
+    amend("memories", { ...changes, memory: null, rows: null }, { isNewEntry: Boolean(current().params.memory) });
+  }
+
+  // Enter waits for the list to catch up with what was typed.
+  function openFirst() {
+    if (!wantsFirst || listed !== query(searchIn(current().params))) return;
+    wantsFirst = false;
+    list.querySelector(".row")?.click();
   }
 
   function markOpen() {
     const { memory } = current().params;
-    for (const row of list.querySelectorAll(".row")) row.ariaCurrent = row.dataset.key === memory ? "true" : null;
+    for (const row of list.querySelectorAll(".row"))
+      row.ariaCurrent = memory && row.dataset.key === memory ? "true" : null;
   }
 
   function showMore() {
-    limit += PAGE;
-    show(current().params);
+    amend("memories", { rows: (Number(current().params.rows) || PAGE) + PAGE });
   }
 
-  function show({ memory, ...search }) {
-    const isNewSearch = asked !== (asked = JSON.stringify(search));
-    if (isNewSearch) [limit, list.scrollTop] = [PAGE, 0];
-    if (field.value !== (search.query ?? "")) field.value = search.query ?? "";
-    for (const [name, select] of Object.entries(filters)) {
-      select.value = search[name] ?? "";
-      select.classList.toggle("set", Boolean(search[name]));
-    }
-    element.classList.toggle("open", Boolean(memory));
+  function show(params, news) {
+    const search = searchIn(params);
+    const before = asked;
+    asked = { list: query({ ...search, limit: params.rows }), memory: params.memory ?? "" };
+    controls.show(search);
+    element.classList.toggle("open", Boolean(params.memory || params.attention));
+    scrollList();
+    scrollPane();
     markOpen();
-    loadList(async () => {
-      const [found, project, broken] = await Promise.all([
-        get("api/search", { ...search, limit, complete: true }),
-        get("page/project"),
-        // Broken memories rank last, so the unfiltered list points to them.
-        !Object.keys(search).length && get("api/memories", { freshness: "broken", limit: 1 }),
-      ]);
-      return { found, project, search, broken: broken.total };
-    });
-    const isTyping = isNewSearch && memory === opened && document.activeElement === field;
-    if (!memory) loadPane(async () => null);
-    else if (!isTyping) loadPane(() => get(`page/memories/${encodeURIComponent(memory)}`));
+    nameTab();
+    if (news || asked.list !== before.list) loadList(() => listFor(search, params.rows ?? PAGE));
+    if (asked.memory === before.memory && (!news || news === "journal")) return;
+    loadPane(async () => (params.memory ? get(`page/memories/${encodeURIComponent(params.memory)}`) : null));
+    if (!params.memory) attention.refresh();
   }
 
-  return { element, show, follows: ["memories", "freshness", "journal"] };
+  return { element, show, follows: ["memories", "freshness", "journal", "code"] };
 }
 
-const filter = (label, values) => h("select", { "aria-label": label }, options([["", label], ...values]));
+async function listFor(search, limit) {
+  const [found, project, levels] = await Promise.all([
+    get("api/search", { ...search, limit, complete: true, plain: true }),
+    get("page/project"),
+    // Broken memories rank last, so the unfiltered list points to them.
+    query(search) ? {} : get("page/freshness"),
+  ]);
+  return { found, project, search, levels };
+}
 
 function back() {
-  const onclick = (event) => (event.target.href = href("memories", { ...current().params, memory: null }));
+  const onclick = ({ target }) =>
+    (target.href = href("memories", { ...current().params, memory: null, attention: null }));
   return h("a.back", { href: "#memories", onclick }, "← Memories");
 }
