@@ -54,10 +54,8 @@ def test_history_shows_windows_and_commits_through_a_rename(repo, memories):
     assert (old["valid_from"], old["valid_until"], new["valid_until"]) == ("2023-01-01", "2024-06-01", None)
     assert [commit["subject"] for commit in old["commits"]] == ["Tidy", "Choose MySQL"]
     assert "current, from 2024-06-01\n    not committed" in cli("history", "database").stdout
-    assert all(
-        f"  {version.snippet}\n" in cli("history", "database").stdout
-        for version in memories.history("database").versions
-    )
+    assert "MySQL" in old["snippet"]
+    assert f"  {old['snippet']}\n  from 2023-01-01" in cli("history", "database").stdout
     with pytest.raises(NotFound, match="Nor is it a key"):
         memories.history("nothing")
 

@@ -44,7 +44,7 @@ def memory(project: Project, name: str) -> dict[str, Any]:
         record = view.find(found.ref)
         [commits_behind] = view.code.commits_behind([record.git_hash])
         versions = fact_history.history(view, found.ref, None).versions
-        answer = {
+        answer: dict[str, Any] = {
             "memory": found,
             "root": project.root,
             "excerpts": excerpts.for_findings(view, found.findings),

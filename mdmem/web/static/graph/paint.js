@@ -7,6 +7,7 @@ const FONT = getComputedStyle(document.body).fontFamily;
 const MOST_LABELS = 70;
 const FEW_NODES = 250;
 const FEW_EDGES = 200;
+const ROOMY_SCALE = 0.55; // Any smaller, and names would cover one another.
 const OVERVIEW_PIXELS = 1400;
 
 // Leaves each node's place on the screen in `px`, `py` and `size`.
@@ -45,7 +46,7 @@ export function paint(pen, scene) {
     circle(pen, focus.px, focus.py, focus.size + 4);
     pen.stroke();
   }
-  const named = !dims && camera.scale > 0.55 && nodes.length <= FEW_NODES ? nodes : near.filter(isSeen);
+  const named = !dims && camera.scale > ROOMY_SCALE && nodes.length <= FEW_NODES ? nodes : near.filter(isSeen);
   labels(pen, scene, named, dims ? near : nodes);
 }
 
@@ -174,7 +175,7 @@ function labels(pen, { graph, camera, colours, focus, width, height, isMoving },
     const [x, y] = camera.toScreen(group);
     const length = pen.measureText(group.name).width;
     const box = [x - length / 2, y - group.radius * camera.scale - 16, length, 15];
-    if (candidates.length || isFree(box)) write(group.name, box);
+    if ((candidates.length && camera.scale > ROOMY_SCALE) || isFree(box)) write(group.name, box);
   }
   pen.font = `11px ${FONT}`;
   const isBroken = (node) => node.freshness === "broken" && !isHistory(node);
