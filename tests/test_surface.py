@@ -31,8 +31,11 @@ from mdmem.maintenance.verify.run import Verification
 from mdmem.project import Project
 from mdmem.search.entity_lookup import Entity
 from mdmem.search.fact_history import History
+from mdmem.search.graph import Graph
 from mdmem.server import prompts, resources, tools
 from mdmem.web import app
+from mdmem.web.api_answers import ApiAnswers
+from mdmem.web.events import EventName
 from tests.support import CHECKOUT, Agent, run, write
 
 PINNED = Path(__file__).with_name("surface.txt")
@@ -161,6 +164,15 @@ def reports(repo, memories):
         yield from keys(json.loads(run("mdmem", *words, "--json").stdout), f"json {name} ")
 
 
+def routes():
+    yield from (f"route {each.path}" for each in app.create(Project(None)).routes if each.path.startswith("/api/"))
+    for name, answer in vars(ApiAnswers).items():
+        if not name.startswith("_"):
+            yield from (f"route parameter {name} {each}" for each in list(inspect.signature(answer).parameters)[1:])
+    yield from declared(Graph, "route json graph ")
+    yield from (f"route event {name}" for name in get_args(EventName))
+
+
 def test_public_surface_is_as_pinned(repo, memories):
     found = {*commands(main, ""), *parameters(main, "command"), *tool_schemas(), *library(), *reports(repo, memories)}
     found |= {f"setting {key}" for key in settings.KEYS} | {f"hook {name}" for name in (*hook.HOSTS, *events.KINDS)}
@@ -168,7 +180,7 @@ def test_public_surface_is_as_pinned(repo, memories):
     found |= {f"prompt {each.name}" for each in prompts.PROMPTS} | set(names_in_settings())
     found |= {line for name, result in RESULTS.items() for line in declared(result, f"json {name} ")}
     found |= set(declared(ProposedUpdate, "json review updates."))
-    found |= {f"route {route.path}" for route in app.create(Project(None)).routes if route.path.startswith("/api/")}
+    found |= set(routes())
     source = "".join(path.read_text(encoding="utf-8") for path in Path(mdmem.__file__).parent.rglob("*.py"))
     found |= {f"variable {name}" for name in re.findall(r"\bMDMEM_[A-Z_]+", source)}
     pinned = set(PINNED.read_text().splitlines())
