@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 import time
 from contextlib import suppress
@@ -10,7 +11,16 @@ from mdmem.core import places
 from tests.support import Repo, write
 
 THE_HOSTS = ("CLAUDE", "ANTHROPIC", "CODEX_", "COPILOT_", "CURSOR_", "DEVIN_", "GEMINI_", "OPENCODE", "QWEN_")
-THE_DEVELOPERS = (*THE_HOSTS, "XDG_", "GIT_", "MDMEM_", "EDITOR", "VISUAL")
+THE_DEVELOPERS = (*THE_HOSTS, "XDG_", "GIT_", "MDMEM_", "EDITOR", "VISUAL", "PYTHONDONTWRITEBYTECODE")
+GIT_SETTINGS = """\
+[user]
+name = Test
+email = test@example.com
+[init]
+defaultBranch = main
+[maintenance]
+auto = false # Each commit would start a second process.
+"""
 
 if sys.platform == "win32":
     collect_ignore = ["faults", "hosts"]  # They are for Linux, and import what Windows lacks.
@@ -31,7 +41,7 @@ def home(tmp_path, monkeypatch):
         monkeypatch.setenv(name, folder)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("MDMEM_HOOK_BUDGET", "30")  # So that no answer depends on how busy the machine is.
-    (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
+    (home / ".gitconfig").write_text(GIT_SETTINGS)
     monkeypatch.chdir(home)
     return home
 
@@ -53,10 +63,14 @@ def global_folder(home):
 
 
 @pytest.fixture
-def repo(tmp_path, monkeypatch):
+def repo(tmp_path, tmp_path_factory, monkeypatch):
     """A repository with one commit, which is also the working folder."""
-    repo = Repo.create(tmp_path.resolve() / "shop")
-    repo.commit({"README.md": "# Shop\n"})
+    # Copying takes a third of the time. A session's fixture would make the original with the developer's settings.
+    original = tmp_path_factory.getbasetemp() / "original-repository"
+    if not original.exists():
+        Repo.create(original).commit({"README.md": "# Shop\n"})
+    repo = Repo(shutil.copytree(original, tmp_path.resolve() / "shop"))
+    repo.git("update-index", "--refresh")  # The index has the inodes and times of the original's files.
     monkeypatch.chdir(repo.root)
     return repo
 
