@@ -11,6 +11,7 @@ from mdmem.workspace.caller import Caller
 from tests.support import cli, slugs, write
 
 
+@pytest.mark.slow
 def test_threads_can_share_one_memories(repo, memories):
     repo.commit({"db.py": "POOL = 5\n"})
     memories.store("Shared", "`POOL` in db.py is 5.")

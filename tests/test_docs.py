@@ -61,6 +61,7 @@ def runnable(block):
             yield line.replace("curl ", "curl --fail --noproxy 127.0.0.1 ")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples_run(page, shell):

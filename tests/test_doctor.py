@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import SCRIPTS, Agent, cli, cli_json, hook, private_folder, run, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def connected(repo, memories):

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support import CHECKOUT, only_our_programs
 
+pytestmark = pytest.mark.slow
+
 END_OF_BLOCK = "=== end of block ==="
 
 

@@ -12,7 +12,10 @@ from mdmem import InvalidInput, Memories, NotFound, Refused
 from mdmem.cli import main
 from tests.support import SCRIPTS, Agent, cli, write
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links and resource limits")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links and resource limits"),
+]
 
 SECRET = "hunter4242"
 READING = (

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 import click
+import pytest
 import yaml
 
 import mdmem
@@ -37,6 +38,8 @@ from mdmem.web import app
 from mdmem.web.api_answers import ApiAnswers
 from mdmem.web.events import EventName
 from tests.support import CHECKOUT, Agent, run, write
+
+pytestmark = pytest.mark.slow
 
 PINNED = Path(__file__).with_name("surface.txt")
 NAMED_BY_THE_USER = {"fields", "tags", "entities", "occurs_with", "corrected"}

@@ -14,7 +14,7 @@ from tests.held_git import HeldGit
 from tests.journal.transcripts.support import SAMPLES
 from tests.support import SCRIPTS, wait_until
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")]
 
 LONGER_THAN_THE_BAR_WAITS = 2
 

@@ -11,6 +11,8 @@ from mdmem.journal.entries import Entry
 from tests.consolidation.support import STAGING, posix, proposed, record, state_text, waiting
 from tests.support import SCRIPTS, cli, cli_json, run, wait_until, write
 
+pytestmark = pytest.mark.slow
+
 
 def review_at_terminal(key):
     """Types once it is asked to, since reading a key discards what was typed before."""

@@ -63,6 +63,7 @@ def test_bad_answer_loses_nothing(repo, model, reply):
     assert [each["quote"] for each in proposed()] == [ROUNDING]
 
 
+@pytest.mark.slow
 def test_entries_that_always_fail_hold_up_no_others(repo, model):
     record(repo, "Poison.", ROUNDING, session="mixed")
     for number in range(4):

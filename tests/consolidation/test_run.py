@@ -6,9 +6,13 @@ import signal
 import subprocess
 import sys
 
+import pytest
+
 from mdmem.consolidation import proposals, state
 from tests.consolidation.support import ROUNDING, STAGING, answer, claim, posix, proposed, record
 from tests.support import SCRIPTS, Agent, cli, cli_json, wait_until, write
+
+pytestmark = pytest.mark.slow
 
 
 def test_without_a_project_it_says_so():

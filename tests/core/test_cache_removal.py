@@ -13,6 +13,8 @@ from mdmem import Memories
 from mdmem.core import cache, cache_removal, places
 from tests.support import Agent, Repo, cli, private_folder, wait_until, write
 
+pytestmark = pytest.mark.slow
+
 RELEASE = "0.1.0-8-cpython-311"
 
 

@@ -129,6 +129,7 @@ def is_in_order(lines, text):
     return all(line in remaining for line in lines if line)
 
 
+@pytest.mark.slow
 @examples(200)
 @given(base=st.lists(BLOCKS, min_size=5, max_size=5), ours=ADDITIONS, theirs=ADDITIONS)
 def test_merge_drops_and_reorders_no_line_that_either_side_added(base, ours, theirs):

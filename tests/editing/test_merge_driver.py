@@ -7,6 +7,8 @@ import pytest
 from mdmem import Memories
 from tests.support import cli, cli_json, days_ago, run, slugs
 
+pytestmark = pytest.mark.slow
+
 TEXT = "`POOL` in db.py is 5. It is shared.\nAsk before raising it.\n\n- One\n- Two"
 
 

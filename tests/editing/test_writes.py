@@ -235,6 +235,7 @@ def test_update_keeps_the_file_mode(repo, memories):
     assert stat.S_IMODE(path.stat().st_mode) == 0o640
 
 
+@pytest.mark.slow
 def test_appends_from_many_processes_all_land(memories):
     memories.store("Log", "Start.")
     with ThreadPoolExecutor(6) as pool:

@@ -9,6 +9,8 @@ import pytest
 from tests.exchange.support import TOKEN, files, get, lines, notes, outcomes
 from tests.support import Repo, cli, cli_json, move_private_folder, write
 
+pytestmark = pytest.mark.slow
+
 AGENTS = "# Shop\n\n## Tests\n\nKeep them fast and small.\n\n## Style\n\nUse tabs.\n"
 
 

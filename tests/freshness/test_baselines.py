@@ -10,6 +10,8 @@ import yaml
 from mdmem import Memories
 from tests.support import Repo, cli, days_ago, run, slugs, write
 
+pytestmark = pytest.mark.slow
+
 CODE = "SESSION_TTL = 3600\n\n\ndef require_session(request):\n    pass\n"
 TEXT = "`require_session` in src/auth.py guards pages. `SESSION_TTL` is 3600."
 SHORTER = {"src/auth.py": CODE.replace("3600", "900")}

@@ -6,6 +6,8 @@ import pytest
 
 from mdmem import Memories
 
+pytestmark = pytest.mark.slow
+
 AUTH = '''\
 """Sessions."""
 

@@ -7,6 +7,8 @@ import pytest
 from mdmem.freshness.documents import lost_words
 from tests.support import cli_json
 
+pytestmark = pytest.mark.slow
+
 FILES = {"package.json": '{"scripts": {"test": "vitest"}}', "src/app.js": "const LIMIT = 20;\n", ".gitignore": "dist\n"}
 
 

@@ -6,6 +6,8 @@ from mdmem import Memories
 from tests.freshness.test_code_changes import AUTH, MOVED_FILE, MOVED_FUNCTION, NO_FUNCTION, PROJECT, auth, edit
 from tests.support import cli_json
 
+pytestmark = pytest.mark.slow
+
 HOME = "src/shop/auth.py"
 NO_MIGRATIONS = {"migrations/001.sql": None}
 

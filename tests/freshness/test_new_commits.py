@@ -7,6 +7,8 @@ import pytest
 from mdmem.freshness.project_code import ProjectCode
 from tests.support import Repo, cli_json, days_ago, run
 
+pytestmark = pytest.mark.slow
+
 SETTLING_SECONDS = 0.05
 
 

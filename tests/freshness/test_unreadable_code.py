@@ -11,6 +11,8 @@ import pytest
 from mdmem import Memories
 from tests.support import SCRIPTS, Agent, cli, cli_json, write
 
+pytestmark = pytest.mark.slow
+
 AUTH = """\
 import os
 

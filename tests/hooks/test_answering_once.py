@@ -8,6 +8,8 @@ import pytest
 from tests.hooks import payloads
 from tests.support import cli, run, write
 
+pytestmark = pytest.mark.slow
+
 PLUGIN, SHARED = "claude-code --plugin", "claude-code --shared"
 # For each host: its events, and the entries that it may run.
 LOADED = {

@@ -10,6 +10,8 @@ from mdmem.journal import files
 from tests.hooks import payloads
 from tests.support import SCRIPTS, Repo, cli, hook, run
 
+pytestmark = pytest.mark.slow
+
 ENTRIES = [
     ["cursor"],
     ["cursor", "--shared"],

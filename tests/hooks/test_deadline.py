@@ -20,7 +20,10 @@ from mdmem.workspace.workspace import Workspace
 from tests.held_git import HeldGit
 from tests.support import Agent, at_terminal, private_folder, run, wait_until
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a shell script to stand in for git")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="needs a shell script to stand in for git"),
+]
 
 CODE = "def line_total(price):\n    return price\n\n\ndef send_invoice():\n    pass\n"
 RULE = "---\ntype: directive\nwhen: Bash(git push --force*)\naction: deny\n---\nNever force a push; see `line_total`.\n"

@@ -77,6 +77,7 @@ def test_our_tools_are_given_the_session_without_being_approved():
     assert answer == {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": arguments}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "fields"),
     [("UserPromptSubmit", {"prompt": "Go on."}), ("PostToolUse", {**shell("ls"), "tool_response": SUCCESS})],

@@ -10,6 +10,8 @@ import pytest
 from mdmem.hooks import socket_client
 from tests.support import SCRIPTS, Agent, move_private_folder, run, wait_until
 
+pytestmark = pytest.mark.slow
+
 QUESTION = "Why do invoices round per line?"
 
 

@@ -6,6 +6,8 @@ from mdmem import Memories
 from mdmem.core import settings
 from tests.support import Agent, Repo, cli, hook, private_folder, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def store(memories):

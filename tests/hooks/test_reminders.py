@@ -9,6 +9,8 @@ from mdmem.recall import fence
 from tests.hooks.test_dispatch import imported_by_hook, server
 from tests.support import Agent, cli, cli_json, hook, move_private_folder, private_folder
 
+pytestmark = pytest.mark.slow
+
 BREAK, UNDO = ("src/auth.py", "3600", "60"), ("src/auth.py", "60", "3600")
 
 

@@ -12,7 +12,7 @@ from mdmem.journal import activity
 from tests.server.support import MARKS, call, process
 from tests.support import Agent, Repo, cli, cli_json, hook, write
 
-pytestmark = MARKS
+pytestmark = [pytest.mark.slow, *MARKS]
 
 LIFETIME = "Sessions in auth.py last an hour, because of the load balancer."
 

@@ -11,7 +11,7 @@ import pytest
 from tests.install.support import faults, linux_only, load
 from tests.support import CHECKOUT, SCRIPTS, cli, write
 
-pytestmark = linux_only
+pytestmark = [pytest.mark.slow, linux_only]
 
 SUPPORT = "Library/Application Support"
 WRITTEN_BY_THE_RELEASE = {

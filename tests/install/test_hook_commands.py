@@ -34,6 +34,7 @@ def as_cursor_runs(shell, command, event, *, by_heredoc):
     return json.loads(done.stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell", SHELLS)
 @pytest.mark.parametrize("by_heredoc", [False, True])
 @pytest.mark.parametrize("is_shared", [False, True])

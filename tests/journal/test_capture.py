@@ -8,6 +8,8 @@ from mdmem import Memories, Refused
 from tests.journal.support import TOKEN, ran, recorded
 from tests.support import Agent, cli, hook, is_private, private_folder, run, write
 
+pytestmark = pytest.mark.slow
+
 
 def test_session_is_recorded_privately_and_outside_the_repository(repo, memories, worked):
     [file] = private_folder("data").glob("journal/shop-*/*-s1.md")

@@ -2,8 +2,12 @@
 
 import time
 
+import pytest
+
 from mdmem import Memories
 from tests.support import Agent, cli
+
+pytestmark = pytest.mark.slow
 
 
 def test_next_session_is_told_what_the_last_one_did(repo, worked):

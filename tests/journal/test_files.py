@@ -2,9 +2,13 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from mdmem import Memories
 from tests.journal.support import ran, recorded
 from tests.support import Agent, private_folder, write
+
+pytestmark = pytest.mark.slow
 
 
 def test_parallel_hooks_lose_nothing(repo, memories):

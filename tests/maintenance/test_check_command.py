@@ -8,6 +8,8 @@ import yaml
 
 from tests.support import CHECKOUT, SCRIPTS, cli, cli_json, write
 
+pytestmark = pytest.mark.slow
+
 AGENTS = """\
 # Notes
 

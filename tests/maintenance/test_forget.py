@@ -12,6 +12,8 @@ from mdmem.core import places
 from mdmem.store import undo
 from tests.support import CHECKOUT, Agent, cli, cli_json, days_ago, slugs, write
 
+pytestmark = pytest.mark.slow
+
 
 def holders(*folders):
     files = (path for folder in folders for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support import SCRIPTS, Agent, cli, cli_json, days_ago, slugs, wait_until, write
 
+pytestmark = pytest.mark.slow
+
 
 def aged(repo, slug, days, text, header=""):
     return repo.note(slug, f"---\nupdated: {days_ago(days)}\n{header}\n---\n{text}\n")

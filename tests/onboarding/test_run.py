@@ -95,6 +95,7 @@ def test_wrong_answer_stops_before_writing(project, home):
     assert not (home / ".claude.json").exists()
 
 
+@pytest.mark.slow
 def test_input_that_stays_open_and_silent_does_not_hang(project, home):
     with subprocess.Popen([SCRIPTS / "mdmem", "init"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
         process.stdin.write(b"n\ny\n")

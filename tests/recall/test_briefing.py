@@ -53,6 +53,7 @@ def test_same_store_gives_the_same_bytes(session):
     assert session.brief() + "\n" == first + "\n" == run("mdmem", "brief", "--session", "s1").stdout
 
 
+@pytest.mark.slow
 def test_large_store_and_budget_stay_under_the_hosts_cap(repo):
     cli("config", "max_inject_tokens", "100000")
     for number in range(400):
@@ -101,6 +102,7 @@ def test_no_text_can_close_the_fence(repo, memories):
     assert briefing.endswith("\n</mdmem-notes>")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "source"),
     [*(("SessionStart", s) for s in ("startup", "resume", "clear", "compact")), ("SubagentStart", None)],
@@ -115,6 +117,7 @@ def resumed(repo, host="claude-code", **more):
     return output and context(output)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", ["claude-code", "codex"])
 def test_resumed_session_is_told_only_what_is_new(repo, session, host):
     repo.commit({"auth.py": "SESSION_TTL = 3600\n"})
@@ -154,6 +157,7 @@ def test_codex_session_that_was_compacted_at_its_end_is_briefed_in_full(repo, se
     assert resumed(repo, "codex", transcript_path=str(transcript)) == ""
 
 
+@pytest.mark.slow
 def test_gemini_is_briefed_on_resuming_only_if_it_has_compacted(repo, session, tmp_path):
     transcript = tmp_path / "chat.jsonl"
     transcript.write_text("{}\n")
@@ -300,6 +304,7 @@ def test_essential_and_new_memories_get_their_text(repo, sixty, memories):
     assert told(memories.brief()) == [100, 101]
 
 
+@pytest.mark.slow
 def test_only_a_memory_that_was_merely_named_is_recalled_later(repo, sixty):
     repo.write({"src/part42.py": "x = 2\n"})
     agent = Agent(repo.root)

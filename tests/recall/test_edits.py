@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import Agent, cli_json
 
+pytestmark = pytest.mark.slow
+
 ASKED, BROKE = "Does each still hold?", "no longer hold"
 GOTCHA = "`merge_carts` in shop/carts.py drops the guest's coupons, so copy them first."
 CARTS = """\

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import Agent, leave_room_for_titles_only
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def agent(repo, memories):

@@ -9,7 +9,7 @@ import pytest
 from mdmem.recall import earlier_copies
 from tests.support import Agent, cli_json, run
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the commands are for GNU sed")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="the commands are for GNU sed")]
 
 AGENTS = """\
 # Shop

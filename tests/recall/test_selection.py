@@ -8,6 +8,8 @@ from mdmem import Memories
 from mdmem.recall import wanted_text
 from tests.support import Agent, cli, cli_json, days_ago, hook, leave_room_for_titles_only
 
+pytestmark = pytest.mark.slow
+
 QUESTION = "Why do invoices round per line?"
 
 

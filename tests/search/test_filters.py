@@ -28,6 +28,7 @@ def test_filters_are_strict_and_say_what_they_hid(repo, memories):
     assert found(tags="absent") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("subject", "path", "is_about"),
     [

@@ -6,6 +6,8 @@ from Stemmer import algorithms
 from mdmem.search import analysis, languages
 from tests.support import Agent
 
+pytestmark = pytest.mark.slow
+
 NOTES = {
     "russian": ("Откат", "Перед релизом проверяем миграции на новой копии."),
     "spanish": ("Pedidos", "Esto es lo que hay: los pedidos se guardan antes de ejecutar la migración de facturas."),

@@ -16,6 +16,8 @@ from tests.support import cli_json, private_folder, slugs
 # Whoosh warns as it is imported, so mdmem has to import it first.
 from whoosh import index, qparser  # isort: skip
 
+pytestmark = pytest.mark.slow
+
 FIELDS = ["title", "tags", "entities", "slug", "body"]
 QUERIES = [
     "retrying deliveries",

@@ -3,10 +3,12 @@
 import asyncio
 import json
 
+import pytest
+
 from tests.server.support import MARKS, call, process, started_call
 from tests.support import private_folder
 
-pytestmark = MARKS
+pytestmark = [pytest.mark.slow, *MARKS]
 
 
 async def test_concurrent_writes_on_two_servers_all_land(memories):

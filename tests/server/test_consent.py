@@ -12,7 +12,7 @@ from mdmem.server.app import create
 from tests.server.support import MARKS, answering, call, process, started_call
 from tests.support import at_terminal, cli, cli_json
 
-pytestmark = MARKS
+pytestmark = [pytest.mark.slow, *MARKS]
 
 
 @pytest.mark.parametrize("action", ["accept", "decline", "cancel"])

@@ -11,7 +11,7 @@ from mcp import Client
 from mdmem.core.model import OPERATIONS
 from tests.support import SCRIPTS, cli, run
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.slow, pytest.mark.anyio]
 
 
 @contextmanager

@@ -11,7 +11,11 @@ from tests.held_git import HeldGit
 from tests.server.support import MARKS, call, process
 from tests.support import Agent, wait_until
 
-pytestmark = [*MARKS, pytest.mark.skipif(sys.platform == "win32", reason="needs a shell script to stand in for git")]
+pytestmark = [
+    pytest.mark.slow,
+    *MARKS,
+    pytest.mark.skipif(sys.platform == "win32", reason="needs a shell script to stand in for git"),
+]
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Which project and which session a call belongs to."""
 
 import mcp
+import pytest
 from mcp import types
 
 from mdmem.server.app import create
@@ -8,7 +9,7 @@ from tests.hooks import payloads
 from tests.server.support import MARKS, answering, call, process
 from tests.support import Repo, hook
 
-pytestmark = MARKS
+pytestmark = [pytest.mark.slow, *MARKS]
 
 
 async def test_session_comes_from_the_argument_then_metadata_then_environment(repo, monkeypatch):

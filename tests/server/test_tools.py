@@ -71,6 +71,7 @@ async def test_bad_call_is_an_error_that_says_why(repo, connect, operation, argu
     assert not (repo.root / ".openmemory").exists()
 
 
+@pytest.mark.slow
 async def test_replies_are_bounded_and_say_how_to_get_the_rest(repo):
     path = repo.note("huge", "word " * 100_000)
     for number in range(200):

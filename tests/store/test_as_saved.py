@@ -9,6 +9,8 @@ import pytest
 from mdmem import MdmemError, Memories
 from tests.support import CHECKOUT, Agent, cli, cli_json, private_folder, slugs, write
 
+pytestmark = pytest.mark.slow
+
 BODY = "Forcing a push cost Zoë a week, see [[other]] and src/gone.py."
 CLEAN = f"""---
 title: No force in the café

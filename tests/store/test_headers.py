@@ -12,6 +12,8 @@ from ruamel.yaml import YAML
 from mdmem import MdmemError
 from tests.support import diff, slugs
 
+pytestmark = pytest.mark.slow
+
 
 def test_title_with_a_hash_and_a_hand_added_key_survive_an_update(memories):
     path = memories.store("Retry bug, see PR #41", "Text.", slug="retry").path

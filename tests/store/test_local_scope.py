@@ -11,6 +11,8 @@ from mdmem.core.errors import NotFound, Refused
 from mdmem.project import Project
 from tests.support import Agent, Repo, cli, cli_json, is_private, run, slugs, wait_until, write
 
+pytestmark = pytest.mark.slow
+
 NO_PUSHING = {"type": "directive", "fields": {"when": "Bash(git push*)", "action": "deny"}}
 
 

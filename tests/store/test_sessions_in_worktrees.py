@@ -9,7 +9,7 @@ from mdmem.workspace.workspace import Workspace
 from tests.server.support import MARKS, call, process
 from tests.support import cli, cli_json, hook, write
 
-pytestmark = MARKS
+pytestmark = [pytest.mark.slow, *MARKS]
 
 
 def told(folder, event, session="s1", **fields):

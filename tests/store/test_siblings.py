@@ -9,6 +9,8 @@ from mdmem.core.errors import NotFound, Refused
 from mdmem.git import _runner
 from tests.support import Agent, Repo, cli, cli_json, slugs, wait_until
 
+pytestmark = pytest.mark.slow
+
 LABEL = "uncommitted on branch feature/cart"
 
 

@@ -5,6 +5,8 @@ import pytest
 from mdmem import Conflict
 from tests.support import cli, cli_json, run, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["--cone", "--sparse-index", "--no-cone"])
 def sparse(request, repo, memories):

@@ -10,7 +10,7 @@ from mdmem.workspace.workspace import Workspace
 from tests.server.support import MARKS, call, process, until_found
 from tests.support import Repo, cli, cli_json, private_folder
 
-pytestmark = MARKS
+pytestmark = [pytest.mark.slow, *MARKS]
 
 
 def remove(repo, worktree):

@@ -129,6 +129,7 @@ HOSTILE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hostile", HOSTILE.values(), ids=HOSTILE)
 def test_code_is_still_found_after_hostile_text(hostile):
     assert wikilinks.targets(f"a\n\n{hostile}\n\n```\n[[code]]\n```\n[[link]]") == ["link"]

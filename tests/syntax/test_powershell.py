@@ -149,6 +149,7 @@ def test_only_the_likeliest_reading_says_what_was_edited(monkeypatch, tmp_path, 
     assert tool_calls.read(tool, {"command": line}, str(tmp_path)).subjects["edit"] == [str(tmp_path / "a/b")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("repeated", ["(a ", "{", '"$(', "@{a={", "a,", "$a[", "[a", "1", "\n ", ")", "a | ", "iex "])
 def test_line_full_of_what_is_never_closed(repeated):
     assert matches("git push", repeated * 20_000 + "x; git push")

@@ -5,6 +5,8 @@ from mdmem import InvalidInput, Memories
 from mdmem.server.app import create
 from tests.support import cli, cli_json
 
+pytestmark = pytest.mark.slow
+
 # Joined at run time, so that secret scanners do not stop at this file.
 TAIL = "q7Zk2Lm9Xw4Rt8Bv1Nc5Hd3Jf6Gs0PyAaUe"
 TOKEN = "ghp_" + TAIL

@@ -9,6 +9,8 @@ from mdmem.syntax import secrets
 from tests.benchmarks import generated_secrets
 from tests.benchmarks.masking import is_wholly_masked
 
+pytestmark = pytest.mark.slow
+
 
 def test_all_but_one_generated_secret_in_two_hundred_are_masked():
     cases = generated_secrets.cases(random.Random(1), 2000)

@@ -11,6 +11,7 @@ from tests.server.support import call, process
 from tests.support import run
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.anyio,
     pytest.mark.filterwarnings("ignore::mcp.shared.exceptions.MCPDeprecationWarning"),
     pytest.mark.skipif(sys.platform == "win32", reason="a working folder cannot be removed"),

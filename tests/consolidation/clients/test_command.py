@@ -42,6 +42,7 @@ def test_command_that_cannot_start_is_reported(repo, line):
     assert "could not be started" in cli("consolidate").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_time_out_ends_the_whole_process_group(repo, model, monkeypatch):
     record(repo, ROUNDING)

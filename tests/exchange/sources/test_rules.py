@@ -5,6 +5,8 @@ import pytest
 from tests.exchange.support import get, notes, outcomes
 from tests.support import cli, cli_json, hook
 
+pytestmark = pytest.mark.slow
+
 
 def test_folder_of_cursor_rules_is_imported_and_the_rest_counted(repo):
     rule = "---\ndescription:\nglobs:\nalwaysApply: {}\n---\n{}".format

@@ -18,6 +18,8 @@ from tests.freshness.changes.support import (
 )
 from tests.support import cli, cli_json
 
+pytestmark = pytest.mark.slow
+
 PARSE_ARGS = CLI[CLI.index("def parse_args") : CLI.index("def show_banner")]
 
 

@@ -26,6 +26,8 @@ from tests.freshness.changes.support import (
 )
 from tests.support import Repo, cli
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def clock(monkeypatch):

@@ -6,6 +6,8 @@ from mdmem.freshness.code import code_cache, words
 from mdmem.freshness.project_code import ProjectCode
 from tests.support import cli_json
 
+pytestmark = pytest.mark.slow
+
 FILES = 320
 
 

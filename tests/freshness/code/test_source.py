@@ -8,6 +8,8 @@ import pytest
 from mdmem.freshness.code import parsing
 from mdmem.freshness.code.source import Source
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_file_that_takes_too_long_proves_nothing(monkeypatch):
     monkeypatch.setattr(parsing, "MOST_SECONDS", -1)

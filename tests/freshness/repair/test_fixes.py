@@ -16,6 +16,8 @@ from mdmem.workspace.caller import Caller
 from tests.freshness.repair.support import LOGIN, has_no_fix, repaired, stale
 from tests.support import SCRIPTS, cli, cli_json
 
+pytestmark = pytest.mark.slow
+
 TTL = {"auth.py": "SESSION_TTL = 3600\n"}, {"auth.py": "SESSION_TTL = 900\n"}
 MOVED = {"a/auth.py": LOGIN, "a/db.py": "POOL = 5\n"}, {"a/auth.py": None, "b/auth.py": LOGIN}
 BOTH_MOVED = MOVED[0], {**MOVED[1], "a/db.py": None, "c/db.py": "POOL = 5\n"}

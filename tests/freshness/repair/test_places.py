@@ -4,6 +4,8 @@ import pytest
 
 from tests.freshness.repair.support import LOGIN, has_no_fix, repaired, stale
 
+pytestmark = pytest.mark.slow
+
 OTHER = "def other_thing():\n    return 1\n"
 SHOP = {"src/shop/__init__.py": "", "src/shop/auth.py": LOGIN, "src/shop/cart.py": OTHER}
 RENAMED = SHOP, {"src/shop/auth.py": None, "src/shop/signin.py": LOGIN}

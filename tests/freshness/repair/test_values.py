@@ -4,6 +4,8 @@ import pytest
 
 from tests.freshness.repair.support import has_no_fix, repaired, stale
 
+pytestmark = pytest.mark.slow
+
 TTL = {"auth.py": "TTL = 3600\nPOOL = 3600\n"}, {"auth.py": "TTL = 7200\nPOOL = 3600\n"}
 RETRIES = {"net.py": "RETRIES = 3\n"}, {"net.py": "RETRIES = 1\n"}
 BRANCH = {"git.py": 'BRANCH = "tool/sessions"\n'}, {"git.py": 'BRANCH = "tool/state"\n'}

@@ -14,6 +14,7 @@ from tests.journal.transcripts.support import (
 )
 
 
+@pytest.mark.slow
 def test_huge_lines_are_read_in_little_memory(repo, claude):
     claude.prompt(paste := 'é "quoted" \\ word ' * 100_000)
     claude.run("make", 2, "First line\n" + "bulk\n" * 6_000_000)
@@ -36,6 +37,7 @@ def test_huge_lines_are_read_in_little_memory(repo, claude):
 _VALUES = st.recursive(st.none() | st.integers() | st.text(), lambda inner: st.lists(inner, max_size=3), max_leaves=6)
 
 
+@pytest.mark.slow
 @settings(deadline=None, database=None)
 @given(st.lists(_VALUES, max_size=4), _VALUES, st.integers(1, 9), st.booleans())
 def test_json_reads_the_same_however_it_is_split(messages, last, size, escaped):

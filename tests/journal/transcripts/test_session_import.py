@@ -38,6 +38,7 @@ def test_subagent_adds_its_actions_to_its_parents_journal(repo, claude):
     assert texts(repo) == ["make", "make"]
 
 
+@pytest.mark.slow
 def test_killed_import_and_two_at_once_leave_each_entry_once(repo, claude):
     said = [f"Prompt {number % 7}. {'word ' * 200}".strip() for number in range(3000)]
     claude.add(*(claude.line("user", text) for text in said))

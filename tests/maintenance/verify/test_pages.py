@@ -10,7 +10,7 @@ from mdmem.server.app import create
 from tests.maintenance.verify.support import EXPORT_WITH_REFUNDS, NEW_LINE, NOTE, break_limits
 from tests.server.support import MARKS, call, process
 
-pytestmark = MARKS
+pytestmark = [pytest.mark.slow, *MARKS]
 
 
 async def page(client, number=None):

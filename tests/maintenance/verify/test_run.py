@@ -22,6 +22,8 @@ from tests.maintenance.verify.support import (
 )
 from tests.support import cli, cli_json
 
+pytestmark = pytest.mark.slow
+
 OLD = "---\nupdated: 2001-01-01\n---\nThe office is closed on Fridays."
 
 

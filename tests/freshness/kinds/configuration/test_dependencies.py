@@ -4,6 +4,8 @@ import pytest
 
 from tests.freshness.kinds.configured import contradictions, judged, package, replaced
 
+pytestmark = pytest.mark.slow
+
 
 def pyproject(*requirements, more=""):
     return {"pyproject.toml": f"[project]\ndependencies = {list(requirements)}\n{more}"}

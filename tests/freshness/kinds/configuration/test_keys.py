@@ -4,6 +4,8 @@ import pytest
 
 from tests.freshness.kinds.configured import contradictions, judged, replaced
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "Cargo.toml": '[package]\nname = "shop"\nversion = "10.0.0"\nedition = "2018"\n',
     "pyproject.toml": '[tool.ruff]\nline-length = 120\nselect = ["E", "PT"]\n[tool.coverage]\nfail_under = 90\n',

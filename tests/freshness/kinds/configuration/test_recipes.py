@@ -4,6 +4,8 @@ import pytest
 
 from tests.freshness.kinds.configured import judged, not_found, package, replaced
 
+pytestmark = pytest.mark.slow
+
 MONOREPO = {
     "package.json": package(scripts={"lint": "eslint", "vitest": "vitest"}, devDependencies={"vitest": "1"}),
     "apps/web/package.json": package(name="@shop/site", scripts={"lint": "eslint"}),

@@ -4,6 +4,8 @@ import pytest
 
 from tests.freshness.kinds.stories import changed, contradicted, edited
 
+pytestmark = pytest.mark.slow
+
 KIND = "class Kind(Enum):\n    A = 1\n    B = 2\n    C = 3\n"
 FORMATS = 'FILE_FORMATS = ["json", "yaml", "toml"]\n'
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.freshness.kinds.stories import anchors_of, edited
 
+pytestmark = pytest.mark.slow
+
 CLIENT = """\
 class Client:
     def __init__(self, base, proxies=None, timeout=5):

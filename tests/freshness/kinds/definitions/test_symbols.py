@@ -4,6 +4,8 @@ import pytest
 
 from tests.freshness.kinds.stories import anchors_of, changed, edited
 
+pytestmark = pytest.mark.slow
+
 LOAD = "function loadUser() {}\n/* The end. */\n"
 RUNNER = 'class Runner:\n    """Runs agents."""\n'
 OLD_RUNNER = '@deprecated("Use App")\n' + RUNNER

@@ -11,6 +11,8 @@ from mdmem.freshness.snapshot import Snapshot
 from mdmem.git.repository import Git
 from tests.support import Repo
 
+pytestmark = pytest.mark.slow
+
 PROJECT = {
     ".gitignore": "src/local.py\n",
     "logger.ts": "export const log = 1\n",

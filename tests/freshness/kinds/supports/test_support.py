@@ -4,6 +4,8 @@ import pytest
 
 from tests.freshness.kinds.stories import changed, edited
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "tool/paths.go": 'package tool\n\nconst MetadataBranch = "tool/sessions"\n',
     "tool/help.go": 'package tool\n\nfunc Help() string {\n\treturn "Push tool/sessions to share it"\n}\n',
