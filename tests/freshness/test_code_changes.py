@@ -321,7 +321,8 @@ def test_each_way_to_define_a_command(after, command, path, code):
 )
 def test_rewrapped_definition_is_still_there(after, name, path, before, reformatted):
     memory = after(f"See `{name}`.", {path: reformatted}, {path: before})
-    assert (memory.findings, "symbol:" in memory.path.read_text()) == ([], True)
+    assert memory.findings == []
+    assert any(f'"{kind}:' in memory.path.read_text() for kind in ("symbol", "defined"))
 
 
 @pytest.mark.parametrize("text", ["`SESSION_TTL` is 3600. " * 4000, "<!--" * 50_000], ids=["repeats", "comments"])

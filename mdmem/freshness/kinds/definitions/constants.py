@@ -13,7 +13,7 @@ from mdmem.freshness.claims.quantities import ROUNDING, Quantity, in_code, quant
 from mdmem.freshness.code import values
 from mdmem.freshness.code.source import Source, has_word, occurrences
 from mdmem.freshness.code.trees import Tree
-from mdmem.freshness.kinds.definitions import symbols
+from mdmem.freshness.kinds.definitions import first_release, symbols
 from mdmem.freshness.kinds.definitions.resolving import Resolved
 from mdmem.freshness.kinds.definitions.symbols import Place
 from mdmem.freshness.kinds.places import paths
@@ -27,6 +27,7 @@ _SELF = ("self", "Self", "this", "cls", "static")
 _OPERAND = lazy_regex(rf"(?<![\w.\"'])(?:{_REFERENCE.pattern})(?![\w(.\"'=:])")  # But no call or keyword
 _NEXT_CLAUSE = lazy_regex(r";|,? (?:and|so|because|which) ")
 _BEFORE_A_VALUE = lazy_regex(r"""(?: is| to|=) ?[`"']{1,2}$""")  # In "is `a/b`", the path is the value.
+_WITH_DIRECTIVE = lazy_regex(r'[^"]+#(?:if|el|endif|define)')  # Version 0.1.0 recorded values such as `0;#endif`.
 _OCTAL = lazy_regex(r"0o?([0-7]+)")
 _CONSTANT_KEYWORD = lazy_regex(r"\b(?:const|constexpr|static (?:final|readonly|let))\b")
 _GO_DECLARATION = lazy_regex(r"^(?:var|const)\b", re.MULTILINE)
@@ -47,7 +48,8 @@ def find(resolved: Resolved, claims: Claims, tree: Tree | None) -> Iterator[Anch
     for place in resolved.places:
         value = value_of(place, tree)
         if value and statement_of(value, mention, claims):
-            is_plain = symbols.is_found_by_first_release(resolved.anchor.name, place) and value == _literal(place)
+            is_plain = first_release.finds(resolved.anchor.name, place.definition, place.source)
+            is_plain = is_plain and value == _literal(place)
             yield Anchor("value" if is_plain else "equals", place.source.path, resolved.anchor.name, value)
             return
 
@@ -281,7 +283,7 @@ def _other_string(text: str, start: int, value: str, source: Source) -> str | No
 
 def _claim(anchor: Anchor, claims: Claims) -> Mention | None:
     subject = symbols.claim(anchor, claims)
-    if subject is None or not anchor.value:
+    if subject is None or not anchor.value or _WITH_DIRECTIVE.match(anchor.value):
         return None
     return statement_of(anchor.value, subject, claims)
 

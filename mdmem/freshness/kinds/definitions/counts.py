@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from mdmem.core.regex import lazy_regex
-from mdmem.freshness.anchors import Anchor, Fault, Kind
+from mdmem.freshness.anchors import DEFINITIONS, Anchor, Fault, Kind
 from mdmem.freshness.claims.mentions import Claims, Mention
 from mdmem.freshness.claims.prose import Sentence
 from mdmem.freshness.code import values
@@ -29,7 +29,7 @@ def find(found: Sequence[Resolved], claims: Claims) -> Iterator[Anchor]:
     defined = [each for each in found if len({place.source.path for place in each.places}) == 1]
     descriptions = _descriptions({each.mention.sentence for each in defined}, claims)
     for resolved in defined:
-        if resolved.anchor.kind != "symbol":
+        if resolved.anchor.kind not in DEFINITIONS:
             continue
         sentences = descriptions.get(resolved.mention.sentence, [])
         for kind, cue in _CUES.items():
@@ -90,7 +90,9 @@ def _arguments(definition: Definition, source: Source) -> set[int]:
         counts.add(required + 1)
     if family == "c" and "(void)" in source.span(definition).partition("\n")[0]:
         counts.add(1)
-    if "key" in roles and required:
+    # They also took the `=` of Rust's `impl Iterator<Item = u8>` for a default.
+    has_binding = family == "rust" and "=" in source.span(definition).partition("{")[0]
+    if ("key" in roles or has_binding) and required:
         counts.add(required - 1)
     return counts
 

@@ -14,7 +14,7 @@ from mdmem.freshness.code import languages, plain_uses
 from mdmem.freshness.code.definitions import Definition
 from mdmem.freshness.code.source import Source, has_word
 from mdmem.freshness.code.trees import Tree
-from mdmem.freshness.kinds.definitions import names
+from mdmem.freshness.kinds.definitions import first_release, names
 from mdmem.freshness.kinds.places import paths
 
 DEPRECATED = "deprecated"  # The value of an anchor whose definition was deprecated already.
@@ -30,11 +30,6 @@ _GENERATES_ACCESSORS = lazy_regex(r"@(?:Getter|Setter|Data|Value)\b")  # Lombok
 _EXPORTS = {"exports", "module"}
 # `impl Trait for Type` or `extension Type: Protocol`, which give a type a base from outside its definition
 _CONFORMANCE = lazy_regex(r"^[ \t]*(?:impl|extension)\b.*", re.MULTILINE)
-# `class A::Name`, `def self.name`, `has_many :name` or `NAME =`
-_PLAIN_RUBY = lazy_regex(
-    r"\s*(?:(?:class|module) +(?:\w+::)*|(?:\w+ )?def +(?:self\.)?"
-    r"|(?:attr_\w+|scope|has_many|has_one|belongs_to|alias(?:_method)?) +:|(?=\w+ *=))(?P<name>\w+)"
-)
 
 
 class Place(NamedTuple):
@@ -101,20 +96,9 @@ def claim(anchor: Anchor, claims: Claims) -> Mention | None:
 
 def anchor_at(name: str, places: Sequence[Place]) -> Anchor:
     """The anchor for a name that is defined at the first of these places."""
-    source = places[0].source
-    kind = "symbol" if is_found_by_first_release(name, places[0]) else "defined"
+    source, definition = places[0]
+    kind = "symbol" if first_release.finds(name, definition, source) else "defined"
     return Anchor(kind, source.path, name, DEPRECATED if _is_deprecated(definitions(name, source)) else "")
-
-
-def is_found_by_first_release(name: str, place: Place) -> bool:
-    """Whether mdmem 0.1 finds this definition of a name. It would call any other missing.
-
-    That release goes by patterns and indentation. It reads one definition to a line, and knows only some of Ruby's.
-    """
-    source, definition = place
-    beside = (each for each in source.all_definitions() if each.line == definition.line)
-    has_own_line = all(definition.name in (each.name, *each.owners) for each in beside)
-    return has_own_line and (source.language.family != "ruby" or _is_plain_ruby(name, place))
 
 
 def was_misjudged(anchor: Anchor, fault: Fault, tree: Tree, earlier: Callable[[], Tree | None]) -> bool:
@@ -265,20 +249,6 @@ def _holds_in(anchor: Anchor, source: Source) -> bool:
     if not found:
         return source.may_hide(anchor.name.rpartition(".")[2])
     return anchor.value == DEPRECATED or not _is_deprecated(found)
-
-
-def _is_plain_ruby(name: str, place: Place) -> bool:
-    """Whether a definition has a common form, and stands in a class or a module that is named as its owner is.
-
-    In `class Account::Chart`, `Account` is an owner too, though nothing there defines it.
-    """
-    source, definition = place
-    start = _PLAIN_RUBY.match(source.bare.split("\n")[definition.line])
-    if start is None or start["name"] != definition.name:
-        return False
-    owner = name.rpartition(".")[0]
-    around = (each for each in source.all_definitions() if each.line < definition.line <= each.last_line)
-    return not owner or any(each.kind == "type" and _plain(each.name) == _plain(owner) for each in around)
 
 
 def _is_examples_function(name: str, mentions: Sequence[Mention], claims: Claims) -> bool:

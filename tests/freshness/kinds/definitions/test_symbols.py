@@ -180,3 +180,40 @@ def test_ruby_that_the_first_release_cannot_find_gets_a_kind_that_it_ignores(rep
     memory = edited(repo, f"Use `{name}`.", "chart.rb", code, "# Old", "# New")
     assert f"{kind}:chart.rb#{name}" in anchors_of(memory)
     assert memory.freshness == "fresh"
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "name", "kind"),
+    [
+        ("a.py", "class Cart:\n    async def add_item(self): ...\n", "Cart.add_item", "symbol"),
+        ("a.ts", "export const addItem = () => 1\n", "addItem", "symbol"),
+        ("a.go", "package a\n\nfunc (c *Cart) AddItem() {}\n", "AddItem", "symbol"),
+        ("a.ts", "interface Cart {\n  addItem<T>(done: (item: T) => void): void\n}\n", "addItem", "defined"),
+        ("a.java", "class Cart {\n  public <T> T addItem(T item) { return item; }\n}\n", "Cart.addItem", "defined"),
+        ("a.js", "const tick = /[`]/\nconst addItem = () => `${tick}`\n", "addItem", "defined"),
+        ("a.swift", "enum Cart {\n  case paidFor\n}\n", "Cart.paidFor", "defined"),
+        ("a.cc", "namespace shop {\nclass CartItem {};\n}\n", "shop.CartItem", "defined"),
+    ],
+)
+def test_only_plain_definitions_get_the_kind_that_the_first_release_checks(repo, memories, path, code, name, kind):
+    repo.commit({path: code})
+    assert f"{kind}:{path}#{name}" in anchors_of(memories.store("Note", f"Use `{name}`."))
+
+
+@pytest.mark.parametrize(
+    ("files", "text", "anchor"),
+    [
+        (
+            {"a.rs": "fn sum_up(all: impl Iterator<Item = u8>) {}\n"},
+            "`sum_up` takes one argument.",
+            "takes:a.rs#sum_up=0",
+        ),
+        (
+            {"a.c": "#ifndef BUF_SIZE\n#define BUF_SIZE 8192\n#endif\n"},
+            "`BUF_SIZE` is 8192.",
+            "value:a.c#BUF_SIZE=8192#endif",
+        ),
+    ],
+)
+def test_what_the_first_release_misread_raises_no_alarm(repo, memories, files, text, anchor):
+    assert with_old_anchor(repo, memories, files, text, anchor).findings == []
