@@ -1,6 +1,9 @@
 """Regular expressions that are compiled on first use, for the patterns that modules keep as constants.
 
 There are hundreds, and a command uses few. Compiling them at import would take a quarter of its time.
+
+In every pattern, a group with a possessive quantifier is atomic too, as in `(?>...)*+`. That means the same as
+`(?:...)*+`, which Python 3.11.0 to 3.11.4 match wrongly (CPython's gh-100061). Debian 12 has 3.11.2.
 """
 
 import re

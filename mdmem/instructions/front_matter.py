@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mdmem.core.regex import lazy_regex
 
 _HEADER = lazy_regex(
-    r"\s*+---[ \t]*\r?\n(?=(?:[ \t]*(?:#.*)?\r?\n)*+(?:[\w\"'-]+[ \t]*:|---))(?:.*\n)*?---[ \t]*(?:\r?\n|\Z)"
+    r"\s*+---[ \t]*\r?\n(?=(?>[ \t]*(?:#.*)?\r?\n)*+(?:[\w\"'-]+[ \t]*:|---))(?:.*\n)*?---[ \t]*(?:\r?\n|\Z)"
 )
 # A key with all the lines of its value: those that are indented, items of a list, comments, or a closing bracket.
 _GLOBS = lazy_regex(

@@ -29,7 +29,7 @@ _WORD = rf"[{_UNSPACED}]+|{_LETTERS}(?:(?:[-./]|::){_LETTERS})*(?:\+\+|#(?!\w))?
 _UNSPACED_CHARACTER = rf"[{_UNSPACED}]"
 _ACCENT = r"[\u0300-\u036f]"  # What NFKD splits off the é of café.
 
-_ASCII_WORD = lazy_regex(r"\w++(?:(?:[-./]|::)\w++)*+(?:\+\+|#(?!\w))?", re.ASCII)  # `_WORD` for ASCII, and faster.
+_ASCII_WORD = lazy_regex(r"\w++(?>(?:[-./]|::)\w++)*+(?:\+\+|#(?!\w))?", re.ASCII)  # `_WORD` for ASCII, and faster.
 _NON_SPACE = lazy_regex(r"\S+")
 _SHORT_NON_SPACE = lazy_regex(r"\S{1,40}")  # For scripts in which a whole paragraph has no space.
 _VERSION = lazy_regex(r"\d+(?:\.\d+)+")  # 3.11.7

@@ -20,7 +20,7 @@ CONFLICT_START = "<<<<<<< "
 _RULE = lazy_regex(r"^-{3,}[ \t\xa0]*(?:\r?\n|\Z)", re.MULTILINE)
 _USUAL_TOP = lazy_regex(r"(?ms)(?P<opening>---\n)(?P<header>.*)(?P<closing>^---\n)")
 _TOML_HEADER = r"(?ms)(?P<opening>\+\+\+[ \t]*\r?\n)(?P<header>.*?)(?P<closing>^\+\+\+[ \t]*(?:\r?\n|\Z))"
-_TOML_START = r"\+\+\+[ \t]*\r?\n(?:\s|#.*)*+[\w-]+[ \t]*="  # `+++`, and then `title =`
+_TOML_START = r"\+\+\+[ \t]*\r?\n(?>\s|#.*)*+[\w-]+[ \t]*="  # `+++`, and then `title =`
 _RULE_ENDED_BY_CR = r"(?:---|\+\+\+)\r[^\n]"
 
 _COMMENT_LINES = lazy_regex(r"(?:[ \t]*(?:#[^\n]*)?\r?\n)*")
@@ -30,7 +30,7 @@ _COMMON_KEY = lazy_regex(
     r"^(?:title|type|tags|status|importance|created|updated|expires|locked|format):", re.MULTILINE | re.IGNORECASE
 )
 # Lines such as `last seen: noon`, with only list items, comments and indented lines between them
-_ONLY_PAIRS = lazy_regex(r"(?:(?:[\w\"'][^\n:]{0,40}:(?:[ \t][^\n]*)?|[ \t#-][^\n]*)?\r?\n)++")
+_ONLY_PAIRS = lazy_regex(r"(?>(?:[\w\"'][^\n:]{0,40}:(?:[ \t][^\n]*)?|[ \t#-][^\n]*)?\r?\n)++")
 
 
 @dataclass(frozen=True)

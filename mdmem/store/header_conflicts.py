@@ -17,7 +17,7 @@ KEYS = ("updated", "git-hash", "anchors")
 # gives its value, so to keep those of both sides raises no false alarm.
 _MANY_VALUED = ("key:", "matrix:", "quote:", "requires:", "runs:", "version:")
 
-_SIDE = r"(?:(?![<|=>]{7}).*\n)*+"  # Lines up to any marker, which keeps the search linear.
+_SIDE = r"(?>(?![<|=>]{7}).*\n)*+"  # Lines up to any marker, which keeps the search linear.
 _CONFLICT = (
     rf"(?m)^<{{7}} .*\n(?P<ours>{_SIDE})"
     rf"(?:\|{{7}}.*\n{_SIDE})?"  # The common ancestor, in git's diff3 style

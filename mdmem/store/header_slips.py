@@ -23,7 +23,7 @@ _PAIR = lazy_regex(
     r"(?P<gap>[ \t\xa0]*)(?P<rest>\S.*)"
 )
 # `tags:` or `-`, whose value starts on a later line
-_NO_VALUE = lazy_regex(r"\s*+(?:-\s++)*+(?:-|[^#:]++:)?(?:\s*+#.*|\s*+)", re.DOTALL)
+_NO_VALUE = lazy_regex(r"\s*+(?>-\s++)*+(?:-|[^#:]++:)?(?:\s*+#.*|\s*+)", re.DOTALL)
 # `- *.py` and `- #tag`
 _BARE_ITEM = lazy_regex(r"(?P<dash>[ \t]*- +)(?P<value>[*@`](?=\S*?[./])\S*+|#\w\S*)(?P<rest>\s*|\s+#\s.*\s*)")
 # A `#` that stands alone. To a person, `#12` and `#db` start no comment.

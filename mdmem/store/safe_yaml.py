@@ -15,7 +15,7 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 # A header as mdmem writes them.
 _FLAT = lazy_regex(
-    r"""(?:
+    r"""(?>
         [a-z][a-z-]*: (?: [ ] (?: \w[ -~]* | "[ !\#-\[\]-~]*" | \[[\w ,.-]*\] ) )? \n  # key: text, "text" or [a, b]
         (?: [ ][ ]-[ ] "(?:[^"\\\n]|\\.)*" \n )*                                      #   - "item"
     )*+""",

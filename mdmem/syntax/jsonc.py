@@ -14,7 +14,7 @@ from mdmem.core.errors import Unreadable
 from mdmem.core.regex import lazy_regex
 
 # A string or comment that is never closed is passed over whole, or it would be searched again from within.
-_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_STRING = r'"(?>[^"\\\n]|\\.)*+"?'
 # `// note` or `/* note */`. In this pattern and the next, what matches outside the group is only passed over.
 _COMMENT = lazy_regex(rf"{_STRING}|(?P<extra>//[^\r\n]*|/\*[\s\S]*?\*/)|/\*[\s\S]*")
 # The comma in `[1,]`, but not the one in `[,]`.

@@ -10,11 +10,11 @@ from mdmem.core.regex import lazy_regex
 from mdmem.syntax import markdown
 
 _TITLE = r"""(?:"[^"\n]*"|'[^'\n]*'|\([^()\n]*\))"""
-_LABEL = r"\[(?:[^\[\]]|\[[^\[\]]{0,300}\]){0,1000}+\]"
+_LABEL = r"\[(?>[^\[\]]|\[[^\[\]]{0,300}\]){0,1000}+\]"
 # [label](address "title"). It is only looked ahead at, since a label may hold an image, which is a link of its own.
 _INLINE = lazy_regex(
     rf"(?<!\\)(?={_LABEL}\(\s*+(?:<(?P<bracketed>[^<>\n]{{1,500}})>"
-    rf"|(?P<address>(?:\\.|[^\s()]|\([^\s()]{{0,200}}\)){{1,500}}+))(?:\s+{_TITLE})?\s*\))"
+    rf"|(?P<address>(?>\\.|[^\s()]|\([^\s()]{{0,200}}\)){{1,500}}+))(?:\s+{_TITLE})?\s*\))"
 )
 # [label]: address "title", but not a footnote
 _DEFINITION = lazy_regex(

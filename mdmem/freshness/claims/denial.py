@@ -79,7 +79,7 @@ _BEHAVIOUR = _cues(r"\bnever \w+[^s\W]s$", r"\bdoes ?n[o']t \w+$", r"\b(?:is|are
 
 # "Y instead of X": only X is denied, with any list that it starts.
 _ALTERNATIVE = _cues(r"\b(?:instead of|rather than)\b", r"\bnot(?= \W?`)", r"(?<=` )over(?= `)")
-_ALTERNATIVE_END = lazy_regex(r", (?:(?:and|or) )?+(?!\W?`|\w+(?:[,.]|$| (?:and|or)\b))| (?:when|if)\b")
+_ALTERNATIVE_END = lazy_regex(r", (?>(?:and|or) )?+(?!\W?`|\w+(?:[,.]|$| (?:and|or)\b))| (?:when|if)\b")
 
 # "We replaced X with Y"
 _SWAP = _cues(rf"(?<!is )(?<!are )\b(?:{_SWAPPED}|replaces|supersedes)\b(?! (?:with|by|to|into)\b)")

@@ -21,8 +21,8 @@ _SPAN = lazy_regex(r"`([^`]{1,300})`")
 _UNSPACED_WORDS = lazy_regex(rf"(?P<kept>`[^`]{{1,300}}`|/[\d_-]*[{UNSPACED}]++(?=\.[a-z]|/))|[{UNSPACED}]+")
 
 # One name of a path: auth.py, [slug], (group), {a,b}.ts, <name>, a%20b.md
-_PART = r"(?:[\w.@+*$~-]|%20|\[[\w.]+\](?!\()|\(\w+\)(?=/)|\{[\w.,-]+\}|<[\w-]+>)++"
-_PATH = lazy_regex(rf"/?{_PART}(?:[/\\]{_PART})*+/?")
+_PART = r"(?>[\w.@+*$~-]|%20|\[[\w.]+\](?!\()|\(\w+\)(?=/)|\{[\w.,-]+\}|<[\w-]+>)++"
+_PATH = lazy_regex(rf"/?{_PART}(?>[/\\]{_PART})*+/?")
 _FILE_LIKE = lazy_regex(r"[/\\]|\w\.[A-Za-z]\w{0,11}$|^\*?\.[A-Za-z]|^[A-Z][a-z]+file$")  # a/b, a.py, .env, Makefile
 _BOLD_MARKS = lazy_regex(r"^\*\*(?!/)|(?<![/*])\*\*$")  # But not those of a glob.
 _TAKES_A_FOLDER = lazy_regex(r"(?<![\w-])(?:cd|pushd|pytest|dotnet (?:test|build)|-C|--(?:project|prefix|cwd)) $")
@@ -31,7 +31,7 @@ _COMMAND_SO_FAR = lazy_regex(
 )  # `ruff check `
 
 # a_b, A.b or a::b, but no part of a path. In `A.b/2`, the number is that of its arguments.
-_NAME = lazy_regex(r"(?<![\w/-])[^\W\d][\w$]*+(?:(?:\.|::|#|->)[^\W\d][\w$]*+)*+(?:(?=/\d`)|(?![/-]\w))")
+_NAME = lazy_regex(r"(?<![\w/-])[^\W\d][\w$]*+(?>(?:\.|::|#|->)[^\W\d][\w$]*+)*+(?:(?=/\d`)|(?![/-]\w))")
 _NAME_SEPARATOR = lazy_regex(r"\.|::|#|->")
 _FILE_OF_A_TEST = lazy_regex(r"(?:\w+\.)?(?:py|rs|rb|go|php|[jt]sx?)::")  # In tests/test_a.py::test_b
 _DISTINCTIVE = lazy_regex(r"[A-Za-z0-9]_+[A-Za-z0-9]|^_+[A-Za-z]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")  # a_b, _a, aB

@@ -21,7 +21,7 @@ _ITEM = lazy_regex(rf"{_LIST_ITEM.pattern}|\s*[|│├└]")  # A line of a list
 _TABLE_RULE = lazy_regex(r"\s*\|[\s:|]*-[\s:|-]*")  # |---|---|
 # One that runs on past any real sentence is cut after a word, since reading it takes time by the square of its length.
 _SENTENCE = lazy_regex(
-    r"(?:`[^`]{0,300}`|e\.g\.|i\.e\.|vs\.|[^.!?。！？]|[.!?](?!\s)){1,1500}+(?:[\w/-]|\.(?=\w)){0,200}+[.!?。！？]?"
+    r"(?>`[^`]{0,300}`|e\.g\.|i\.e\.|vs\.|[^.!?。！？]|[.!?](?!\s)){1,1500}+(?>[\w/-]|\.(?=\w)){0,200}+[.!?。！？]?"
 )
 _HTML_COMMENT = lazy_regex(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _BOLD_LINE = lazy_regex(r"\*\*[^*]{1,80}\*\*")  # **Plan**, which serves as a heading

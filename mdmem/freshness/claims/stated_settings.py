@@ -14,7 +14,7 @@ _BOOLEANS = {
     **dict.fromkeys(["true", "on", "yes", "enabled"], "true"),
     **dict.fromkeys(["false", "off", "no", "disabled"], "false"),
 }
-_KEY = lazy_regex(r"(?<![\w./-])[A-Za-z_][\w-]*+(?:\.[A-Za-z_][\w-]*+)*+(?![/(])")  # line-length, engines.node
+_KEY = lazy_regex(r"(?<![\w./-])[A-Za-z_][\w-]*+(?>\.[A-Za-z_][\w-]*+)*+(?![/(])")  # line-length, engines.node
 _NOUN = r"(?: (?:option|setting|key|field|flag|property|variable|rule))?"
 _FILE = r"(?:the )?`?(?:[\w./\[-]*[.\[][\w\]-]+|\w+file\b)`?"  # Cargo.toml, [tool.ruff], the Dockerfile
 _PLACE = rf"(?: (?:in|under|of) {_FILE})?"

@@ -11,7 +11,7 @@ from mdmem.freshness.claims import narrowing, shell
 from mdmem.freshness.claims.mentions import Claims, Mention
 from mdmem.freshness.code import manifests
 
-_VERSION = r"\d{1,9}+(?:\.\d{1,9}){0,5}+"
+_VERSION = r"\d{1,9}+(?>\.\d{1,9}){0,5}+"
 # What follows a name in "redis 5.0", "Next.js v14", "django>=4.2" and "python:3.12-slim".
 _NEXT_VERSION = lazy_regex(
     rf"""[`*]*(?:\.js)?(?P<link>[\s:@(*|]*(?:version is |version |is |[=<>~^≥]+ ?)?[`"v~^>=]*)(?P<version>{_VERSION})"""

@@ -9,7 +9,7 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uf
 
 _CODE_SPAN = lazy_regex(r"`[^`]{0,300}`")
 # src/old.py, not_found, https://example.com/never. Emphasis, as in _never_, and "e.g." are not code.
-_BARE_CODE = lazy_regex(r"(?<![\w/.-])(?!e\.g\.|i\.e\.)[A-Za-z0-9-]++(?:(?:[._]|:?/++)[A-Za-z0-9-]++)++", re.ASCII)
+_BARE_CODE = lazy_regex(r"(?<![\w/.-])(?!e\.g\.|i\.e\.)[A-Za-z0-9-]++(?>(?:[._]|:?/++)[A-Za-z0-9-]++)++", re.ASCII)
 _PAIR_OF_WORDS = lazy_regex(r"[A-Za-z]+/[A-Za-z]+")  # removed/renamed
 _NUMBER = lazy_regex(r"v?[\d.x_/-]+")  # 3_600, v1.2
 

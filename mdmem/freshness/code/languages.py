@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mdmem.core.regex import lazy_regex
 
-_STRINGS = r'(?<!\\)"(?:[^"\\\n]|\\.)*+"' + r"|(?<!\\)'(?:[^'\\\n]|\\.)*+'"  # "a" or 'a', on one line
+_STRINGS = r'(?<!\\)"(?>[^"\\\n]|\\.)*+"' + r"|(?<!\\)'(?>[^'\\\n]|\\.)*+'"  # "a" or 'a', on one line
 _SLASHES = r"(?<!:)//[^\n]*|(?<!\S)/\*[\s\S]*?(?:\*/|\Z)"  # // a or /* a */, but no URL or glob
 _HASH = r"(?<!\S)#[^\n]*"  # # a
 

@@ -26,7 +26,7 @@ _MOST_NODES = 300_000  # What is captured of a node takes up to two kilobytes.
 _MOST_OPEN_MATCHES = 4096
 # <script lang="ts">...</script>, or the front matter of an Astro file
 _SCRIPT = lazy_regex(
-    rb"""<script\b(?:"[^"]{0,300}"|[^>"]){0,300}+>(?P<script>.*?)(?:</script|\Z)|\A\s*---(?P<front>.*?)^---""",
+    rb"""<script\b(?>"[^"]{0,300}"|[^>"]){0,300}+>(?P<script>.*?)(?:</script|\Z)|\A\s*---(?P<front>.*?)^---""",
     re.DOTALL | re.MULTILINE,
 )
 _ALL_BUT_LINE_BREAKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))

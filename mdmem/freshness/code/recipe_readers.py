@@ -14,7 +14,7 @@ Reader = Callable[[Source], Recipes]
 
 _DESCRIPTIONS = ("desc", "description", "help", "summary")
 _GRADLE_INCLUDE = lazy_regex(
-    r"""\binclude[ (]\s*+(?P<names>(?:["'][^"'\n]*+["']\s*+,?\s*+)++)"""
+    r"""\binclude[ (]\s*+(?P<names>(?>["'][^"'\n]*+["']\s*+,?\s*+)++)"""
 )  # include(":a", ":b")
 _GRADLE_RENAME = lazy_regex(r"""(?:\)\.name ?= ?|includeBuild[ (]+)["'](?:[^"'\n]*/)?(?P<name>[\w.-]+)""")
 

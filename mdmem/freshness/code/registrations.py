@@ -16,7 +16,7 @@ _STRING = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|`[^`\n]{0,200}`)"""
 _ONE = rf"(?P<names>{_STRING})"
 _SEVERAL = rf"(?P<names>{_STRING}(?:\s*+[,|]\s*+{_STRING}){{0,20}})"  # "-f", "--force"
 _ARGUMENT = r"(?:[\w.&]{1,60},\s*+)"  # `&options.force, `
-_BRACKETED = r"\((?:[^()]{1,600}+|\([^()]{0,300}+\)){0,20}+\)"  # A list of arguments, which may have calls in it.
+_BRACKETED = r"\((?>[^()]{1,600}+|\([^()]{0,300}+\)){0,20}+\)"  # A list of arguments, which may have calls in it.
 _SHELL_CASE = r"(?m)^[ \t]*+(?P<names>[\w\"'|=*: -]{1,100}+)\)"  # -f|--force)
 _COMPARED = rf"(?:case|when)[ \t]+{_SEVERAL}"  # case "list", "ls":
 _MATCH_ARM = rf"(?m)^[ \t]*+(?:Some\()?{_SEVERAL}\)?[ \t]*[=-]>"  # "list" | "ls" =>
@@ -122,12 +122,12 @@ DECLARED_COMMANDS = (
     # @cli.command() above `def x`, unless it is given a name
     Form(
         rf"\.(?:command|group)\b(?!\(\s*+(?:name=)?[\"'])(?:{_BRACKETED})?\s*+"
-        rf"(?:@[\w.]++(?:{_BRACKETED})?\s*+){{0,40}}+(?:async )?def (?P<names>\w+)",
+        rf"(?>@[\w.]++(?:{_BRACKETED})?\s*+){{0,40}}+(?:async )?def (?P<names>\w+)",
         _function_name,
     ),
     # #[derive(Subcommand)] above an enum
     Form(
-        r"(?:Subcommand|Parser)\b[^{};]{0,300}?\benum \w+ \{(?P<names>(?:\n(?!\})[^\n]*+)++)",
+        r"(?:Subcommand|Parser)\b[^{};]{0,300}?\benum \w+ \{(?P<names>(?>\n(?!\})[^\n]*+)++)",
         _variants,
         only_with="derive",
     ),
@@ -167,7 +167,7 @@ _UNDASHED_FLAGS = (
 DERIVED_FLAGS = (
     # #[arg(long)] above a field
     Form(
-        r"\blong\s*+[,)][^\]]{0,2000}+(?:\][^\]\n][^\]]{0,500}+){0,3}+\]"
+        r"\blong\s*+[,)][^\]]{0,2000}+(?>\][^\]\n][^\]]{0,500}+){0,3}+\]"
         r"\s*+(?:#\[[^\n]*+\s*+){0,5}(?:pub\S* )?(?P<names>\w+):",
         _derived,
         only_with="#[",

@@ -15,10 +15,10 @@ FROM_ENVIRONMENT = lazy_regex(r"""(?i)env.*?(?:,|\|\||\?\?| or )\s*(["'][^"']*["
 _STRING = lazy_regex(r"""[a-zA-Z]?(["'`])((?:(?!\1).)*)\1(?:\.freeze| as const)?""")
 _BARE_STRING = lazy_regex(r"[\w./:@-]{1,120}")
 _OPERATOR = lazy_regex(r"\s*(\*\*|<<|\*)\s*")
-_INNER_PRODUCT = lazy_regex(r"(?<![\w.])\d[\d_]*+(?: ?\* ?\d[\d_]*+)++(?![\w.]| ?\*\*)")  # 24 * 60
+_INNER_PRODUCT = lazy_regex(r"(?<![\w.])\d[\d_]*+(?> ?\* ?\d[\d_]*+)++(?![\w.]| ?\*\*)")  # 24 * 60
 _TRAILING_COMMENT = lazy_regex(r""" //[^"']*$""")  # The C grammar leaves it in the value of a macro.
 _TRAILING_COMMA = lazy_regex(r",(?=[)\]}])")
-_TOKEN = lazy_regex(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|->|=>|.""", re.DOTALL)
+_TOKEN = lazy_regex(r""""(?>[^"\\]|\\.)*+"|'(?>[^'\\]|\\.)*+'|->|=>|.""", re.DOTALL)
 # What may stand before the bracket of a list: `frozenset(`, `new Set(`, `List.of(`, `[]string`, `vec!` or `&`
 _COLLECTION = lazy_regex(
     r"&?(?:new )?(?:"

@@ -16,11 +16,11 @@ CUT = " [… the rest is cut …]"  # Ends a string that was shortened.
 _MOST_VALUE_BYTES = 4 * 1024 * 1024  # Once its strings are short. Parsed, a value may take thirty times that.
 
 # From inside a string up to its closing quote: `a\"b` in `a\"b", 1`.
-_STRING_BODY = lazy_regex(rb'(?:[^"\\]++|\\.)*+', re.DOTALL)
+_STRING_BODY = lazy_regex(rb'(?>[^"\\]++|\\.)*+', re.DOTALL)
 # Up to an escape that is cut in half: `a\n` in `a\n\u00`.
-_WHOLE_ESCAPES = lazy_regex(rb"(?:[^\\]++|\\u.{4}|\\[^u])*+", re.DOTALL)
+_WHOLE_ESCAPES = lazy_regex(rb"(?>[^\\]++|\\u.{4}|\\[^u])*+", re.DOTALL)
 # Up to a string that is not closed yet: `{"a": ` in `{"a": "b`.
-_UP_TO_OPEN_STRING = lazy_regex(rb'(?:[^"]++|"(?:[^"\\]++|\\.)*+")*+', re.DOTALL)
+_UP_TO_OPEN_STRING = lazy_regex(rb'(?>[^"]++|"(?>[^"\\]++|\\.)*+")*+', re.DOTALL)
 
 
 def parsed(data: bytes) -> dict[str, Any]:

@@ -77,7 +77,7 @@ def _quoted(text: str, start: int) -> Value | None:
     # A quote that is escaped, doubled or has a letter after it is part of the value, if another one closes it.
     quote = re.escape(closing)
     character = rf"{quote}{quote}|{quote}(?=[A-Za-z0-9])|(?!{quote})(?:\\.|.)"
-    longer = re.compile(rf"((?:{character}){{0,128}}+){quote}").match(text, first)
+    longer = re.compile(rf"((?>{character}){{0,128}}+){quote}").match(text, first)
     if longer:
         end = longer.end(1)
     # An unquoted password can start with a quote. Then more of it follows the second one.
@@ -94,7 +94,7 @@ def _bare_word(text: str, start: int, before: str, open_quotes: set[str]) -> str
     stops = [_NEXT, *(rf"(?<!\\)\\?{quote}(?![A-Za-z0-9])" for quote in sorted(open_quotes))]
     if re.search(_PARAMETER_NAME, before[-50:]):
         stops.append(_NEXT_PARAMETER)
-    match = re.compile(rf"(?:(?!{'|'.join(stops)}){_WORD_CHARACTER})*+").match(text, start)
+    match = re.compile(rf"(?>(?!{'|'.join(stops)}){_WORD_CHARACTER})*+").match(text, start)
     word = match[0] if match else ""
     end = start + len(word)
     is_whole_line = text[end : end + 1] in ("", "\r", "\n") and len(before.split()) <= 2

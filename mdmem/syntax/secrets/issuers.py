@@ -49,11 +49,11 @@ _INNER_MARKS = {
 # project1-key-for-tests
 _LOWER_CASE_NAME = r"[a-z]{1,12}\d?(?:[_-][a-z]{1,12}\d?){2,}"
 
-_BREAK = r"(?:[\s>]|\\[rn])++"  # Also in a JSON string or a Markdown quote.
+_BREAK = r"(?>[\s>]|\\[rn])++"  # Also in a JSON string or a Markdown quote.
 _PRIVATE_KEY = (
     rf"-----BEGIN [A-Z0-9 ]{{0,24}}PRIVATE KEY(?: BLOCK)?-----{_BREAK}"
     rf"(?:[\w-]{{1,30}}: [^\n\\]{{0,200}}+{_BREAK}){{0,4}}"
-    rf"[A-Za-z0-9+/=]{{16,}}+(?:{_BREAK}[A-Za-z0-9+/=]{{16,}}+)*+"
+    rf"[A-Za-z0-9+/=]{{16,}}+(?>{_BREAK}[A-Za-z0-9+/=]{{16,}}+)*+"
     r"(?:[\s>A-Za-z0-9+/=\\]{0,60}-----END [A-Z0-9 ]{0,40}-----)?"
 )
 

@@ -12,14 +12,14 @@ _TOKEN = lazy_regex(
       (?P<descriptors> \d?>&\d )                       # 2>&1
     | (?P<redirect> \d?>>? | < )
     | (?P<separator> &&|\|\||[&|\n()] )
-    | (?P<word> (?: "[^"\n]*+"? | \^. | [^\s"&|()<>] )++ )
+    | (?P<word> (?> "[^"\n]*+"? | \^. | [^\s"&|()<>] )++ )
     """,
     re.VERBOSE,
 )
 _QUOTING = lazy_regex(r'"([^"]*)"?|\^(.)')
 _SWITCHES = lazy_regex(r"(?:/-?[a-zA-Z](?::[^/]*)?)+")  # /q, /s/q, /a:h
 # What stands before a command that it runs. `for %f in (*.sql) do` has been cut at its brackets.
-_LEAD_IN = lazy_regex(r"(?i)(?:@?(?:call|do|else|if(?: /i)?(?: not)? (?:(?:exist|defined) [^ ]+|[^ =]+==[^ ]+)) )*+")
+_LEAD_IN = lazy_regex(r"(?i)(?>@?(?:call|do|else|if(?: /i)?(?: not)? (?:(?:exist|defined) [^ ]+|[^ =]+==[^ ]+)) )*+")
 _IN_SH = {
     "cd": "cd",
     "chdir": "cd",

@@ -103,7 +103,7 @@ _FILTERS = {"Filter", "Include", "Exclude"}
 _OPTIONS_IN_SH = {"Recurse": "-r", "Force": "-f"}
 _PARAMETER = lazy_regex(r"(?s)[-\u2013\u2014](?P<name>[A-Za-z]+)(?P<colon>:(?P<value>.*))?")  # -Path, -Path:a.txt
 _NO_FILE = lazy_regex(r"[A-Za-z]{2,}:")  # Env:PATH, HKCU:\Software
-_WORD_OF_ARGUMENT_LIST = r'(?:"[^"]*+"?|[^\s"])++'
+_WORD_OF_ARGUMENT_LIST = r'(?>"[^"]*+"?|[^\s"])++'
 
 
 def forms(arguments: list[Argument], piped_from: list[Argument]) -> list[list[str]]:

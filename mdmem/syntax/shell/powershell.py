@@ -46,7 +46,7 @@ _ANYWHERE = lazy_regex(
     | (?P<open> \$?\( | \{ )
     | (?P<close> [)}] )
     | (?P<comma> ,\s* )
-    | ' (?P<single> (?:[^']|'')*+ ) '?
+    | ' (?P<single> (?>[^']|'')*+ ) '?
     | (?P<open_string> " )
     | ` (?P<escaped> . )
     | (?P<plain> \$\{[^}]*\}? | \$[\w:?]+ )                                         # A variable
@@ -75,7 +75,7 @@ _IN_STRING = lazy_regex(
     re.VERBOSE | re.DOTALL,
 )
 _STRING = r"""'[^'\n]*+'|"[^"`(\n]*+\""""
-_STRINGS_IN_BRACKETS = lazy_regex(rf"@?\(\s*+(?:{_STRING})(?:\s*+,\s*+(?:{_STRING}))*+\s*+\)(?![.\[])")  # @('a', 'b')
+_STRINGS_IN_BRACKETS = lazy_regex(rf"@?\(\s*+(?:{_STRING})(?>\s*+,\s*+(?:{_STRING}))*+\s*+\)(?![.\[])")  # @('a', 'b')
 _MEMBER = lazy_regex(r"""\.[\w'"]|\[|::""")  # As after `(Get-Item a)` in `(Get-Item a).Length`.
 
 _BEFORE_A_COMMAND = frozenset(["return", "throw", "exit"])

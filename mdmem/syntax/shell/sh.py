@@ -12,14 +12,14 @@ _TOKEN = lazy_regex(
     r"""
       (?P<gap> [ \t\r]+ )
     | (?P<joined> \\\n )                                                        # A line that goes on
-    | (?P<heredoc> (?<!<)<<(?!<)-?[ \t]* (?P<end> (?:'[^'\n]*'|"[^"\n]*"|[^\s;&|()<>])++ ) )  # <<'END'
+    | (?P<heredoc> (?<!<)<<(?!<)-?[ \t]* (?P<end> (?>'[^'\n]*'|"[^"\n]*"|[^\s;&|()<>])++ ) )  # <<'END'
     | (?P<redirect> (?:(?<![^\s;&|(`])\d{1,3}|&)? (?:>[>|&]?|<<<|<&?) (?!\() )  # >  2>>  &>  <
     | (?P<open> [$<>]?\( )                                                      # (  $(  <(
     | (?P<close> \) )
     | (?P<tick> ` )
     | (?P<separator> &&|\|\||[;&|\n] )
     | (?P<comment> (?<![^\s;&|(]) (?<![^\\]\\[ ]) \#[^\n]* )                    # Only at the start of a word
-    | \$' (?P<with_escapes> (?:[^'\\]|\\.)*+ ) '?                               # $'it\'s'
+    | \$' (?P<with_escapes> (?>[^'\\]|\\.)*+ ) '?                               # $'it\'s'
     | ' (?P<single> [^']* ) '?
     | (?P<quote> \$?" )
     | \\ (?P<escaped> . )

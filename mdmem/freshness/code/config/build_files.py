@@ -11,7 +11,7 @@ _VARIABLE = lazy_regex(r"\$\{(\w+)\}|\$(\w+)")  # ${NODE_VERSION}
 _LONGEST_IMAGE = 300
 
 _CMAKE_COMMAND = lazy_regex(  # option(BUILD_TESTS "Build the tests (slow)" OFF)
-    r'^[ \t]*(?P<name>option|set|project|cmake_minimum_required)[ \t]*\((?P<arguments>(?:"[^"\n]*"|[^()"])*+)\)',
+    r'^[ \t]*(?P<name>option|set|project|cmake_minimum_required)[ \t]*\((?P<arguments>(?>"[^"\n]*"|[^()"])*+)\)',
     re.MULTILINE | re.IGNORECASE,
 )
 _CMAKE_ARGUMENT = lazy_regex(r'#.*|"(?P<quoted>[^"]*)"|(?P<bare>[^\s"#]+)')

@@ -27,7 +27,7 @@ _CI_AFTER = lazy_regex(
 _CI_RUNS = lazy_regex(  # CI runs the tests on Node
     r"\b(?:CI|matrix|workflow) (?:runs|tests|covers|uses|builds|has|includes|is)(?:[\w ]{0,20} (?:on|against))? \S+ `?$"
 )
-_ONE = r"\d{1,4}+(?:\.\d{1,4}){0,3}+(?:\.x)?+(?![\w%])"
+_ONE = r"\d{1,4}+(?>\.\d{1,4}){0,3}+(?>\.x)?+(?![\w%])"
 _RANGE = r"`? ?(?:to|through|thru|[-–]|\.\.) ?`?"
 _AND = r"`?(?:,? (?:and|or|&) |, ?| ?/ ?)`?"
 # Node 20, 22 and 24
