@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from mdmem.core.text import one_line
-from mdmem.freshness import fingerprint, kinds
+from mdmem.freshness import fingerprint, kinds, swaps
 from mdmem.freshness.anchors import FINGERPRINT, SUPPORT, SUPPORTS, UNREAD, Anchor, Failure, unread_files
 from mdmem.freshness.baselines import Baseline, baseline_of
 from mdmem.freshness.changes import seen
@@ -52,9 +52,12 @@ def anew(code: Finder, new: ParsedMemory, old: ParsedMemory | None, *, confirm: 
     snapshot = code.snapshot
     tree = snapshot.working
     found = kinds.find(new.claims, tree)
-    failing = _failing_from_before(snapshot, new, old)
+    baseline = _baseline(snapshot, old) if old else Baseline([])
+    failing = _failing_from_before(snapshot, new, baseline)
     # An anchor that cannot be checked stays too, so that a namesake in some readable file does not replace it.
     kept = [each for each in failing if each.is_unread or (_is_broken(each) and not confirm)]
+    if old and not confirm:
+        kept += _wrong_corrections(snapshot, new, old, baseline)
     taken = {_subject_of(each.claimed.anchor) for each in kept}
     anchors = [*(each.claimed.anchor for each in kept), *(each for each in found if _subject_of(each) not in taken)]
 
@@ -95,7 +98,8 @@ def extended(code: Finder, new: ParsedMemory, old: ParsedMemory) -> Anchored:
         return Anchored(old.record.anchors, _unread_notes(snapshot, baseline.gaps))
 
     found = kinds.find(new.claims, snapshot.working)
-    anchors = [*_not_replaced(baseline, found, new, snapshot), *found]
+    swapped = [each.claimed.anchor for each in _wrong_corrections(snapshot, new, old, baseline)]
+    anchors = [*_not_replaced(baseline, found, new, snapshot), *swapped, *found]
     gaps = _gaps(snapshot, new, anchors)
     notes = _unread_notes(snapshot, gaps)
     contradicted = _contradicted(snapshot, new)
@@ -116,11 +120,15 @@ def _baseline(snapshot: Snapshot, memory: ParsedMemory) -> Baseline:
     return baseline_of(memory, snapshot, LineHistory(snapshot, [memory]))
 
 
-def _failing_from_before(snapshot: Snapshot, new: ParsedMemory, old: ParsedMemory | None) -> list[Failure]:
+def _wrong_corrections(snapshot: Snapshot, new: ParsedMemory, old: ParsedMemory, baseline: Baseline) -> list[Failure]:
+    anchors = [each.anchor for each in baseline.claimed]
+    failures = swaps.wrong_corrections(new, anchors, [old.digest], snapshot.working)
+    return [each for each in failures if each.fault.reference not in new.ignored]
+
+
+def _failing_from_before(snapshot: Snapshot, new: ParsedMemory, baseline: Baseline) -> list[Failure]:
     """The failures of those old anchors that the new text still stands behind."""
-    if old is None:
-        return []
-    anchors = [each.anchor for each in _baseline(snapshot, old).claimed]
+    anchors = [each.anchor for each in baseline.claimed]
     failures = []
     for each in kinds.claimed(anchors, new.claims):
         fault = kinds.check(each, new.claims, snapshot.working)

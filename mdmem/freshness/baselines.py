@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from mdmem.core.regex import lazy_regex
-from mdmem.freshness import kinds
+from mdmem.freshness import fingerprint, kinds, swaps
 from mdmem.freshness.anchors import SUPPORT, Anchor, Claimed, unread_files
 from mdmem.freshness.claims.mentions import Claims
 from mdmem.freshness.code import gaps
@@ -38,6 +38,18 @@ def baseline_of(memory: ParsedMemory, snapshot: Snapshot, history: LineHistory) 
     """Finds the anchors by which to check a memory. Git's history is read only if the recorded ones may not cover its
     text.
     """
+    baseline = _as_written(memory, snapshot, history)
+    digests = [each.digest for each in fingerprint.all_of(memory.record)]
+    if memory.fingerprint or not digests or snapshot.refusal:
+        return baseline
+    valued = {(each.anchor.name, each.anchor.value) for each in baseline.claimed}  # History may have supplied it.
+    swapped = [each.claimed for each in swaps.wrong_corrections(memory, memory.anchors, digests, snapshot.working)]
+    swapped = [each for each in swapped if (each.anchor.name, each.anchor.value) not in valued]
+    return baseline._replace(claimed=[*baseline.claimed, *swapped])
+
+
+def _as_written(memory: ParsedMemory, snapshot: Snapshot, history: LineHistory) -> Baseline:
+    """The anchors that were true of the code when each part of the text was written."""
     record, claims = memory.record, memory.claims
     claimed = list(kinds.claimed(memory.anchors, claims))
     if unread_files(record):

@@ -92,7 +92,7 @@ def _check(anchor: Anchor, mention: Mention, claims: Claims, tree: Tree) -> Faul
         return None
     if len(terms) == 1:
         return Fault("words-gone", mention.text, f"{_listed(terms)} is no longer in {anchor.file} or any other code")
-    detail = f"{_listed(terms)} were on one line of {anchor.file}, and are now together nowhere"
+    detail = f"{_listed(terms)} are not together in {anchor.file} or any other code"
     return _with_nearest_line(Fault("words-gone", mention.text, detail), home.code if home else "", terms)
 
 
