@@ -88,7 +88,7 @@ def update(
 
     texts = dict(content=content, append=append, replace=replace, fields=fields)
     written = write(view, make_plan, on_call_markup({**named, **texts}))
-    if find is not None or append is not None:
+    if (find is not None or append is not None) and written.freshness != "broken":  # Its finding says more.
         written.notes.extend(_on_remaining_changes(view, written))
     return written
 
@@ -96,7 +96,8 @@ def update(
 def _on_remaining_changes(view: View, written: Written) -> list[str]:
     """A note if the memory's code was edited in a way that its new words say nothing about."""
     [mark] = view.changes.marks([view.find(written.ref)])
-    return [f"{mark}. Get it to see how, and confirm it if it all holds."] if mark else []
+    how = f"memory_get or `mdmem get {written.ref}`"
+    return [f"{mark}. Read the edit with {how}, and confirm the memory if it all holds."] if mark else []
 
 
 def plan(view: View, record: Record, edit: Edit) -> Plan:

@@ -19,6 +19,7 @@ BY_NAME_ALONE = ("path", "module")  # The kinds that hold while a file exists, w
 DEFINITIONS = ("symbol", "defined")  # The kinds that hold while something is defined.
 FINGERPRINT = "text"  # See `fingerprint.py`.
 SEEN = "seen"  # The kind that names a version of a file. See `changes/seen.py`.
+SETTLED = "settled"  # The kind that names the lines of an edit which a correction was about. See `changes/settled.py`.
 SUPPORT = "support"  # The kind for terms that a sentence shares with a line of code.
 SUPPORTS = (SUPPORT, "quote", "words")  # Only earlier versions write the last two.
 UNREAD = "unread"  # The kind that marks a file which could not be read when the text was anchored.

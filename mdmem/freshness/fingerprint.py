@@ -12,9 +12,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from mdmem.core.model import Record
-from mdmem.freshness.anchors import FINGERPRINT, SEEN, SUPPORT, Anchor
+from mdmem.freshness.anchors import FINGERPRINT, SEEN, SETTLED, SUPPORT, Anchor
 
-KINDS = (SUPPORT, "takes", "gives", SEEN)  # The kinds of anchor that are kept in this line.
+KINDS = (SUPPORT, "takes", "gives", SEEN, SETTLED)  # The kinds of anchor that are kept in this line.
 
 _START = f"{FINGERPRINT}:"
 _COUNT = "checked="

@@ -4,6 +4,7 @@ They are no warning. They are evidence for a reader, who can judge what no rule 
 
 - `tracker`: what the rest of mdmem calls. It caches the short marks that search hits carry.
 - `seen`, `copies`, `recent_work`: what a write records of the code that its writer saw.
+- `settled`: the lines that a fix was about, in a file that has other edits too.
 - `starts`: that code, worked out again for any memory.
 - `comparison`: which files differ from it now. `pieces`, `formatting` and `edits` find the edits in a file.
 - `topic`, `relevance`: what a memory is about, and how much an edit bears on that.

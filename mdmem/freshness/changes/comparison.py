@@ -162,9 +162,10 @@ def _renames_among(changes: list[FileChange]) -> dict[str, FileChange]:
     """The files that were renamed, under both their paths. Git cannot tell those that are not staged yet."""
     added = {each.path: each for each in changes if each.old_path is None}
     gainers = _by_line((each.path, each.gained) for each in added.values())
+    copies = {frozenset(each.gained): each.path for each in added.values() if each.gained}  # Short lines get no vote.
     renames = {}
     for deleted in (each for each in changes if each.new_path is None):
-        successor = added.get(_most_voted(deleted.lost, gainers) or "")
+        successor = added.get(_most_voted(deleted.lost, gainers) or copies.get(frozenset(deleted.lost), ""))
         if successor is None or successor.path in renames:
             continue
         shared = len(deleted.lost & successor.gained)

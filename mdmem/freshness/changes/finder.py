@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from mdmem.core.model import Finding, Record
 from mdmem.core.results import Changes, CodeChange
-from mdmem.freshness.changes import commits, edits, excerpts, pieces
+from mdmem.freshness.changes import commits, edits, excerpts, pieces, settled
 from mdmem.freshness.changes.comparison import Comparison, FileChange, is_generated
 from mdmem.freshness.changes.copies import Copies
 from mdmem.freshness.changes.edits import Row
@@ -169,4 +169,6 @@ def _scored_edits(change: FileChange, topic: Topic, relevance: Relevance, compar
         return
     file = relevance.of_file(change, comparison.old_pieces(change.old_path).values())
     for edit in edits.find(comparison, change, relevance.may_bear):
-        yield relevance.score(edit, file)
+        remainder = settled.remainder(edit, topic.settled)
+        if remainder.changed:
+            yield relevance.score(remainder, file)

@@ -4,14 +4,15 @@ The anchor `seen:src/a.py#3fa9c1d277` names a version of a file by its digest. I
 anchor ends in the digest of a line that was new in it, by which the commit that takes the work in can be found later.
 """
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from mdmem.core.regex import lazy_regex
-from mdmem.freshness.anchors import SEEN, Anchor
-from mdmem.freshness.changes import finder
+from mdmem.freshness.anchors import SEEN, SETTLED, Anchor
+from mdmem.freshness.changes import finder, settled
 from mdmem.freshness.changes.comparison import Comparison
-from mdmem.freshness.changes.edits import Edit
+from mdmem.freshness.changes.edits import Edit, Row
 from mdmem.freshness.changes.finder import Finder
 from mdmem.freshness.changes.relevance import Relevance
 from mdmem.freshness.changes.starts import digest_of_line
@@ -20,9 +21,12 @@ from mdmem.freshness.changes.versions import ABSENT, CannotTell, Start, digest_o
 from mdmem.freshness.claims import terms
 from mdmem.freshness.code import lines
 from mdmem.freshness.code.gaps import CannotRead
+from mdmem.freshness.kinds import KINDS
 from mdmem.freshness.parsed_memory import ParsedMemory
 
 _MOST_FILES_OF_WORK = 30
+_MOST_SETTLED = 20
+_MOST_SETTLED_ROWS = 40
 _PROSE_WORD = lazy_regex(r"\b(?!x+\b)[^\W\d]+")  # In a masked sentence, code is `xxx`.
 
 
@@ -42,36 +46,73 @@ def now(code: Finder, memory: ParsedMemory, anchors: Sequence[Anchor]) -> list[A
 def after_edit(code: Finder, old: ParsedMemory, new: ParsedMemory, anchors: Sequence[Anchor]) -> list[Anchor]:
     """Records versions after an edit to a part of a memory's text.
 
-    A file counts as seen now only if the new words answer all its changes. Any other keeps the version from before.
+    A file counts as seen now only if the new words answer all its changes. Any other keeps the version from before,
+    less the lines that a swapped name or value has settled.
     """
-    topic = Topic(new.claims.sentences, anchors, code.snapshot.working.listing)
+    listing = code.snapshot.working.listing
+    marks = [anchor for anchor in old.anchors if anchor.kind == SETTLED] if old.fingerprint else []
+    topic = Topic(new.claims.sentences, [*anchors, *marks], listing)
     try:
         comparison = code.comparison(code.starts.of(old))
-        bearing = [scored.edit for scored in finder.bearing_edits(topic, comparison)]
-        open_edits = _unanswered(bearing, old, new, anchors, comparison)
+        bearing = _bearing(topic, comparison)
+        if _prose(old) == _prose(new):
+            # Whoever only swaps a name, a path or a value, as a ready fix does, need not have read the code.
+            marks += _settled_by_swap(bearing, old, new, anchors, code)
+            open_edits = _bearing(Topic(new.claims.sentences, [*anchors, *marks], listing), comparison)
+        else:
+            open_edits = _unanswered(bearing, old, new, [*anchors, *marks], comparison)
     except CannotTell:
-        return old.seen
+        return [*old.seen, *marks]
     answered = _paths_of(bearing) - _paths_of(open_edits)
     recorded = {anchor.file: anchor for anchor in _at_start(comparison, [*topic.own_files, *comparison.start.texts])}
     recorded |= {anchor.file: anchor for anchor in old.seen}
     recorded |= {anchor.file: anchor for anchor in _of_working_files(code, answered)}
-    return list(recorded.values())
+    marks = [mark for mark in dict.fromkeys(marks) if mark.file not in answered and mark.file.isprintable()]
+    return [*recorded.values(), *marks[:_MOST_SETTLED]]
+
+
+def _bearing(topic: Topic, comparison: Comparison) -> list[Edit]:
+    return [scored.edit for scored in finder.bearing_edits(topic, comparison)]
+
+
+def _settled_by_swap(
+    edits: list[Edit], old: ParsedMemory, new: ParsedMemory, anchors: Sequence[Anchor], code: Finder
+) -> Iterator[Anchor]:
+    """An anchor for each part of the edits that is only about a swapped term, or about a value that is now stated."""
+    swapped = _code_terms(old) ^ _code_terms(new)
+    restated = [each for each in anchors if each.kind in ("value", "equals") and each not in old.anchors]
+    for edit in edits:
+        for name, rows in _parts(edit).items():
+            is_restated = any(_is_value_of(name, edit.path, anchor, code) for anchor in restated)
+            if len(rows) <= _MOST_SETTLED_ROWS and (is_restated or _is_only_about(rows, swapped)):
+                yield settled.anchor(edit, rows)
+
+
+def _parts(edit: Edit) -> dict[str, list[Row]]:
+    """An edit's changed rows: those of each constant under its name, and the rest together."""
+    parts = defaultdict(list)
+    for row in edit.changed:
+        constants = [] if edit.function else [each.name for each in row.line.enclosing[:1] if each.kind == "value"]
+        parts[constants[0] if constants else ""].append(row)
+    return parts
+
+
+def _is_value_of(name: str, path: str, anchor: Anchor, code: Finder) -> bool:
+    """Whether an anchor has the present value of this constant."""
+    source = code.snapshot.working.source(path)
+    is_its_own = (anchor.file, anchor.name.rpartition(".")[2]) == (path, name)
+    return is_its_own and source is not None and KINDS[anchor.kind].holds_in(anchor, source)
 
 
 def _unanswered(
     edits: list[Edit], old: ParsedMemory, new: ParsedMemory, anchors: Sequence[Anchor], comparison: Comparison
 ) -> list[Edit]:
-    """The edits that the memory's new words say nothing about."""
-    if _prose(old) == _prose(new):
-        # Whoever only swaps a name, a path or a value, as a ready fix does, need not have read the code.
-        swapped = _code_terms(old) ^ _code_terms(new)
-        return [edit for edit in edits if not _is_only_about(edit, swapped)]
-
+    """The edits that the memory's rewritten sentences say nothing about."""
     said_before = {sentence.text for sentence in old.claims.sentences}
     rewritten = [sentence for sentence in new.claims.sentences if sentence.text not in said_before]
     topic = Topic(rewritten, anchors, comparison.versions.snapshot.working.listing)
-    answered = finder.bearing_edits(topic, comparison) if edits else []
-    return [edit for edit in edits if all(edit != scored.edit for scored in answered)]
+    answered = _bearing(topic, comparison) if edits else []
+    return [edit for edit in edits if edit not in answered]
 
 
 def _prose(memory: ParsedMemory) -> list[str]:
@@ -83,8 +124,8 @@ def _code_terms(memory: ParsedMemory) -> set[str]:
     return {term.spelling for term in terms.of_all(memory.claims.sentences) if not term.is_prose}
 
 
-def _is_only_about(edit: Edit, spellings: set[str]) -> bool:
-    return all(any(lines.has_term(row.line.code, term) for term in spellings) for row in edit.changed)
+def _is_only_about(rows: list[Row], spellings: set[str]) -> bool:
+    return all(any(lines.has_term(row.line.code, term) for term in spellings) for row in rows)
 
 
 def _paths_of(edits: Iterable[Edit]) -> set[str]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from mdmem.core.model import Finding
 from mdmem.core.regex import lazy_regex
 from mdmem.core.text import HUMPS
-from mdmem.freshness.anchors import CHECKED, DEFINITIONS, SUPPORTS, Anchor
+from mdmem.freshness.anchors import CHECKED, DEFINITIONS, SETTLED, SUPPORTS, Anchor
 from mdmem.freshness.changes.comparison import is_product
 from mdmem.freshness.claims import mentions, terms
 from mdmem.freshness.claims.sentences import Sentence
@@ -41,16 +41,17 @@ class Topic:
     `weights` has their terms, spelled for `lines.has_term`, and `denied` those of them that they deny.
     `own_files` are those that the memory names or that define
     what it names, and `files` adds those that merely have a supporting line. It `is_located` if it names a path or a
-    definition. `findings` are what is known to be wrong with it.
+    definition. `findings` are what is known to be wrong with it, and `settled` the edits that it was corrected for.
     """
 
     def __init__(
         self,
         sentences: Sequence[Sentence],
-        anchors: Iterable[Anchor],
+        anchors: Sequence[Anchor],
         listing: Listing,
         findings: Sequence[Finding] = (),
     ) -> None:
+        self.settled = [anchor for anchor in anchors if anchor.kind == SETTLED]
         anchors = [anchor for anchor in anchors if anchor.kind in CHECKED]
         all_terms = list(terms.of_all(sentences))
         # A file that is mentioned in passing, or in a denial, has no anchor.

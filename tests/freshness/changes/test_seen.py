@@ -74,6 +74,40 @@ def test_a_corrected_value_is_settled(repo):
     assert changed_lines(repo) == []
 
 
+@pytest.mark.parametrize(
+    ("text", "find", "replace"),
+    [("A beat comes every 10 seconds (`BEAT_PAUSE`).", "10", "30"), ("`MARK_TTL` is 90 days.", "90", "60")],
+)
+def test_so_is_one_beside_a_changed_neighbour_or_in_other_units(repo, text, find, replace):
+    repo.commit({"limits.py": "BEAT_PAUSE = 10\nWARNING_LEVEL = 500\nMARK_TTL = 7776000\n"})
+    store(repo, text)
+    repo.commit({"limits.py": "BEAT_PAUSE = 30\nWARNING_LEVEL = 750\nMARK_TTL = 5184000\n"})
+    assert Memories(repo.root).update("gotcha", find=find, replace=replace).notes == []
+    assert changed_lines(repo) == []
+
+
+def test_a_fixed_edit_is_not_shown_with_another_in_its_file_until_it_changes_again(shop, memories):
+    commit_edit(shop, "import sys\n", "import sys\nMAX_TRIES = 3\n")
+    store(shop, f"{TEXT}\n\n`MAX_TRIES` is 3.")
+    commit_edit(shop, "MAX_TRIES = 3", "MAX_TRIES = 9")
+    commit_edit(shop, *FIX)
+    [note] = memories.update("gotcha", **get(shop).findings[0].fix).notes
+    assert note.startswith("`parse_args` was edited since")
+    assert "`mdmem get project/gotcha`" in note
+    memories.update("gotcha", append="Ask the platform team.")
+    assert changed_lines(shop) == FIX_LINES
+    commit_edit(shop, "MAX_TRIES = 9", "MAX_TRIES = 8")
+    assert {"-MAX_TRIES = 3", "+MAX_TRIES = 8"} < set(changed_lines(shop))
+
+
+def test_a_file_of_short_lines_that_only_moved_has_no_changes(repo):
+    repo.commit({"c.py": "TTL = 1\n"})
+    store(repo, "`TTL` in c.py is 1.")
+    repo.commit({"c.py": None, "d.py": "TTL = 1\n"})
+    assert Memories(repo.root).update("gotcha", find="c.py", replace="d.py").notes == []
+    assert changed_lines(repo) == []
+
+
 def test_the_header_names_no_uncommitted_file_that_is_about_something_else(shop):
     shop.write({"plans/takeover.py": "PRICE = 12\n"})
     assert "takeover" not in store(shop).path.read_text()
