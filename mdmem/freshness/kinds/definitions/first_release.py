@@ -15,14 +15,17 @@ _AFTER_A_KEYWORD = lazy_regex(
     r"(?:self\.|\(\w+ \*?\w+\) |(?:\w+::)+)?|(?:attr_\w+|scope|has_many|has_one|belongs_to) :)(?P<name>\w+)"
 )
 _ASSIGNED = lazy_regex(r"\s*(?P<name>\w+)(?:: [^=]+)? = ")  # `NAME = ` or `name: int = `
-# A regular expression such as /[`*]/, which that version takes for the start of a long string or comment.
-_MISREAD_LITERAL = lazy_regex(r"[=(] ?/(?![/*]).{0,200}(?:`|/\*)")
+# Literals whose end that version does not see, so that it takes the code after them for a string or a comment.
+_MISREAD_LITERALS = {
+    "javascript": lazy_regex(r"[=(] ?/(?![/*]).{0,200}(?:`|/\*)"),  # A regular expression such as /[`*]/
+    "rust": lazy_regex(r'\br"[^"]*\\"'),  # A raw string that ends in a backslash
+}
 
 
 def finds(name: str, definition: Definition, source: Source) -> bool:
     """Whether that version finds this definition under a name such as `member` or `Owner.member`."""
     family = source.language.family
-    if family == "c" or (family == "javascript" and _MISREAD_LITERAL.search(source.text)):
+    if family == "c" or (family in _MISREAD_LITERALS and _MISREAD_LITERALS[family].search(source.text)):
         return False
     lines = source.bare.split("\n")
     if definition.nested or not _starts_its_line(definition, lines[definition.line], source):

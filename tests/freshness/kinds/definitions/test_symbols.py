@@ -191,6 +191,7 @@ def test_ruby_that_the_first_release_cannot_find_gets_a_kind_that_it_ignores(rep
         ("a.ts", "interface Cart {\n  addItem<T>(done: (item: T) => void): void\n}\n", "addItem", "defined"),
         ("a.java", "class Cart {\n  public <T> T addItem(T item) { return item; }\n}\n", "Cart.addItem", "defined"),
         ("a.js", "const tick = /[`]/\nconst addItem = () => `${tick}`\n", "addItem", "defined"),
+        ("a.rs", 'const S: &str = r"C:\\";\nfn add_item() { f("") }\n', "add_item", "defined"),
         ("a.swift", "enum Cart {\n  case paidFor\n}\n", "Cart.paidFor", "defined"),
         ("a.cc", "namespace shop {\nclass CartItem {};\n}\n", "shop.CartItem", "defined"),
     ],
