@@ -14,6 +14,7 @@ from mdmem.core.regex import lazy_regex
 from mdmem.core.text import count
 from mdmem.git import repository
 from mdmem.hooks import health, socket_client
+from mdmem.install import merge_driver
 from mdmem.journal import files
 from mdmem.project import Project
 from mdmem.rules import directives
@@ -131,6 +132,9 @@ def _git_faults(view: View) -> Iterator[SetupFault]:
     if version and version < repository.OLDEST_VERSION:
         detail = f"git is version {_dotted(version)}, and mdmem needs {_dotted(repository.OLDEST_VERSION)} or later."
         yield SetupFault("git", detail, "Upgrade git.")
+    if view.root and merge_driver.is_missing(view.root):
+        detail = "This repository merges memories with mdmem's driver, which this clone lacks, so more will conflict."
+        yield SetupFault("git", detail, "Run `mdmem install --shared`.")
     refusal = view.code.refusal()
     if refusal:
         yield SetupFault("git", f"Nothing is checked against the code, because {refusal.reason}.", refusal.remedy)

@@ -204,6 +204,13 @@ class InterfaceMemories(Memories):
         with self._view() as view:
             return pages.page(view, number)
 
+    def count_only_edited(self, scope: str | None) -> int:
+        """How many memories have no finding against them, but code that was edited since they were written."""
+        from mdmem.maintenance.verify import doubts
+
+        with self._view() as view, view.caller.working("Looking for edits"):
+            return len(doubts.only_edited(view, arguments.scope(scope)))
+
     def project_files(self) -> list[str]:
         """The paths of the project's files that git does not ignore, from its root."""
         with self._view() as view, view.code.snapshot() as snapshot:

@@ -2,9 +2,13 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from mdmem import doctor
+from mdmem.project import Project
+from mdmem.workspace.caller import Caller
 from tests.support import SCRIPTS, Agent, cli, cli_json, hook, private_folder, run, write
 
 pytestmark = pytest.mark.slow
@@ -103,3 +107,15 @@ def test_shared_file_that_git_ignores_is_reported_until_it_is_tracked(repo, host
     repo.git("add", "--force", file)
     assert said not in cli("install", host, "--shared").stdout
     assert said not in run("mdmem", "doctor").stdout
+
+
+def test_clone_without_the_merge_driver_is_told_how_to_get_it(repo, tmp_path, monkeypatch):
+    def has_fault():
+        return any("mdmem's driver" in fault.detail for fault in doctor.examine(Project(Path.cwd()), Caller()).faults)
+
+    cli("install", "codex", "--shared"), repo.commit()
+    assert not has_fault()
+    monkeypatch.chdir(repo.clone(tmp_path / "teammate").root)
+    assert has_fault()
+    cli("install", "codex", "--shared")
+    assert not has_fault()

@@ -3,7 +3,7 @@
 import click
 
 from mdmem.cli import options
-from mdmem.cli.output import report
+from mdmem.cli.output import report, warn
 from mdmem.interface_api import InterfaceMemories
 
 
@@ -18,3 +18,5 @@ def brief(memories: InterfaceMemories, as_json: bool, words: tuple[str, ...], as
     """
     text = memories.brief(" ".join(words), as_of=as_of)
     report({"briefing": text}, as_json, lambda result: result["briefing"])
+    if not (words or memories.settings.enabled):
+        warn("Agents are not given this, because the setting `enabled` is false.")

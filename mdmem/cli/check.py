@@ -5,6 +5,7 @@ from functools import partial
 import click
 
 from mdmem.cli import github, options, remarks, sarif
+from mdmem.cli.edits_hint import hint_at_edits
 from mdmem.cli.file_arguments import expand
 from mdmem.cli.output import report, warn
 from mdmem.core.errors import storage_errors
@@ -86,6 +87,9 @@ def check(
     else:
         of_documents = partial(checked_passages, naming_files=docs)
         report(result, as_json or style == "json", of_documents if files or docs else check_report)
+        is_plain = not (as_json or style == "json" or slug or slug_option or files or docs or staged or base or changes)
+        if is_plain:
+            hint_at_edits(memories, scope)
     if _levels_found(result) & fail_on:
         raise SystemExit(1)
 

@@ -47,8 +47,14 @@ def config(
     if as_json:
         print_json({"settings": rows, "problems": current.problems})
     else:
-        print_table(("setting", "value", "from"), [(row["key"], row["value"], row["source"]) for row in rows])
+        print_table(
+            ("setting", "value", "from"), [(row["key"], _as_typed(row["value"]), row["source"]) for row in rows]
+        )
     for problem in current.problems:
         warn(f"Warning: {problem}")
     if written and not unset and rows[0]["source"] != str(written):
         warn(f"Saved in {written}, but the value from {rows[0]['source']} applies here.")
+
+
+def _as_typed(value: object) -> object:
+    return str(value).lower() if isinstance(value, bool) else value

@@ -1,6 +1,8 @@
 """The `mdmem install` and `mdmem uninstall` commands, which connect an agent host and disconnect it."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
 
 import click
 
@@ -100,13 +102,18 @@ def _as_json(outcome: installer.Outcome) -> dict[str, object]:
 def _as_text(outcomes: list[installer.Outcome], dry_run: bool) -> str:
     if not outcomes:
         return "Nothing to change."
-    verb = "Would change" if dry_run else "Changed"
+
+    def verb(path: Path) -> str:
+        if dry_run:
+            return "Would change"
+        return "Changed" if os.path.lexists(path) else "Removed"
+
     lines = []
     for outcome in outcomes:
         if outcome.error:
             continue
         lines.append(f"{outcome.host}:")
-        lines += [f"  {verb} {path}" for path in outcome.changed]
+        lines += [f"  {verb(path)} {path}" for path in outcome.changed]
         if not outcome.changed:
             lines.append("  Nothing to change.")
         lines += [f"  {note}" for note in outcome.notes]

@@ -114,5 +114,5 @@ def _on_changes(result: CheckReport, root: Path | None) -> Iterator[Remark]:
     for memory in result.memories:
         if memory.changes and root:
             change = memory.changes[0]
-            detail = f"Does {memory.ref} still hold after this edit? It says: {one_line(memory.title, 200)}"
+            detail = f"Does {memory.ref} still hold after this edit? Its title is: {one_line(memory.title, 200)}"
             yield Remark(root / change.path, change.line, CHANGES, CHANGES, memory.ref, detail)

@@ -5,6 +5,7 @@ import click
 from mdmem import replies
 from mdmem.cli import options, review_proposals, review_updates
 from mdmem.cli.edit import edit_in_editor
+from mdmem.cli.edits_hint import hint_at_edits
 from mdmem.cli.output import print_json, warn
 from mdmem.cli.stdin import ask_key
 from mdmem.core.errors import MdmemError
@@ -52,6 +53,8 @@ def review(memories: InterfaceMemories, as_json: bool, scope: str | None, only: 
         if any(reason.others for reason in concern.reasons):
             concerns = _concerns(memories, scope, only)
     click.echo("\nThat was all." if refs or proposed or updates else "Nothing needs review.")
+    if not only:
+        hint_at_edits(memories, scope)
 
 
 def _concerns(memories: InterfaceMemories, scope: str | None, only: tuple[str, ...]) -> dict[str, Concern]:

@@ -1,6 +1,7 @@
 """Registering mdmem as git's merge driver for project memories."""
 
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from mdmem.core.errors import Refused
@@ -45,6 +46,16 @@ def change(level: Level, *, wanted: bool, dry_run: bool) -> list[Path]:
     if is_outdated:
         changed.append(config)
     return changed
+
+
+def is_missing(root: Path) -> bool:
+    """Whether a project's .gitattributes asks for the merge driver, and this clone does not have it."""
+    attributes = root / ".gitattributes"
+    git = Git(root)
+    with suppress(OSError):
+        if attributes.is_file() and _ATTRIBUTE in attributes.read_bytes() and merge_drivers.settings_file(git):
+            return merge_drivers.registered(git, _NAME) is None
+    return False
 
 
 def _program() -> str:

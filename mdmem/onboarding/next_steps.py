@@ -56,7 +56,7 @@ def _for_hosts(connected: list[Step]) -> Iterator[str]:
     hosts = [HOSTS_BY_NAME[step.name] for step in connected]
     if not hosts:
         return
-    restart = f"Restart {', '.join(host.title for host in hosts)}."
+    restart = f"Restart {' and '.join(host.title for host in hosts)}."
     asking = next((host for host in hosts if host.can_allow_tools), None)
     if asking:  # Without a host's name, that command would also connect those that the user has declined.
         restart += f"\nTo let one use mdmem without asking each time: mdmem install {asking.name} --allow-tools"

@@ -18,9 +18,13 @@ from mdmem.replies.tallies import breakdown
 _ADVICE = (
     (
         ("broken",),
-        "Correct each broken one with update, or archive it. Confirm one only if its finding is mistaken.",
+        "Correct each broken one with update, or archive it with delete. Confirm one only if its finding is mistaken.",
     ),
     (("changed", "old"), "Correct each changed or old one with update, confirm it if it still holds, or archive it."),
+)
+_COMMANDS = (
+    "The commands are `mdmem edit SLUG`, `mdmem delete SLUG` and `mdmem update SLUG --confirm`. "
+    "`mdmem review` goes through them one by one."
 )
 
 
@@ -37,7 +41,7 @@ def check_summary(result: CheckReport) -> str:
         text += f": {breakdown(levels, LEVELS)}"
     unchecked = sum(each.freshness == "fresh" and not each.checked for each in result.checked)
     if unchecked:
-        text += f". Nothing could be checked against the code in {unchecked} of the fresh"
+        text += f". Of the fresh, {unchecked} had nothing that could be checked against the code"
     edited = sum(bool(memory.changes) for memory in result.memories)
     if edited:
         text += f". The code of {edited} was edited"
@@ -64,7 +68,10 @@ def check_report(result: CheckReport, size: int = UNBOUNDED, wording: Wording = 
     lines = [check_summary(result), *shown]
     if len(shown) < len(items):
         lines.append(f"{len(items) - len(shown)} more not shown: check one scope or slug, or run `mdmem check`.")
-    lines += [advice for levels, advice in _ADVICE if any(memory.freshness in levels for memory in listed)]
+    advice = [advice for levels, advice in _ADVICE if any(memory.freshness in levels for memory in listed)]
+    lines += advice
+    if advice and wording is as_command:
+        lines.append(_COMMANDS)
     if any(memory.scope == "local" and memory.freshness == "broken" for memory in listed):
         lines.append(LOCAL_IS_SHARED)
     return "\n".join(lines)
@@ -99,7 +106,7 @@ def _with_evidence(memory: Checked, most_findings: int | None, wording: Wording)
         heading += f" (written {count(memory.commits_behind, 'commit')} ago)"
     lines = [heading, *finding_lines(memory, most_findings, wording, quoting=True)]
     if memory.changes:
-        lines.append(f"  ~ its code was edited; it says: {one_line(memory.title, 200)}")
+        lines.append(f"  ~ its code was edited; its title is: {one_line(memory.title, 200)}")
         lines += [f"    {line}" for line in diff_lines(memory.changes)]
     return "\n".join(lines)
 

@@ -129,7 +129,7 @@ def test_replies_say_how_much_was_checked(repo, memories):
         assert "checked: 2 statements, against the code" in reply
     for reply in (prose, cli("get", "prose").stdout):
         assert "checked: nothing in it could be checked against the code" in reply
-    assert "Nothing could be checked against the code in 1 of the fresh." in cli("check").stdout
+    assert "Of the fresh, 1 had nothing that could be checked against the code." in cli("check").stdout
     assert [row["checked"] for row in cli_json("check")["memories"]] == [2, 0]
     assert [row["checked"] for row in cli_json("list", "--sort", "slug")["memories"]] == [2, 0]
 

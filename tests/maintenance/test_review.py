@@ -104,3 +104,14 @@ def test_scan_measures_health(repo, memories, neglected):
     health = {"share_fresh": 0.5, "duplicates": 2, "recall_hit_rate": 0.5, "prompts": 2, "bytes": size}
     assert cli_json("scan")["health"] == health
     assert "50% fresh, 2 possible duplicates, recall for 50% of 2 prompts" in cli("scan").stdout
+
+
+def test_check_and_review_mention_a_change_of_behaviour_until_it_is_confirmed(repo, memories):
+    repo.commit({"retry.py": "def delay_for(count):\n    return count**4 + jitter()\n"})
+    memories.store("Backoff", "`delay_for` in retry.py adds jitter.")
+    assert "was edited" not in cli("check").stdout
+    repo.commit({"retry.py": "def delay_for(count):\n    return count**2 + jitter()\n"})
+    for command in ("check", "review"):
+        assert "The code of 1 memory without a warning was edited" in cli(command).stdout
+    memories.update("backoff", confirm=True)
+    assert "was edited" not in cli("check").stdout

@@ -13,6 +13,7 @@ from mdmem.freshness.verdicts import LEVEL_OF
 from mdmem.interface_api import InterfaceMemories
 from mdmem.maintenance import overview
 from mdmem.maintenance.check import store_problems
+from mdmem.maintenance.verify import doubts
 from mdmem.project import Project
 from mdmem.search import listing
 from mdmem.search.filters import Filters
@@ -46,10 +47,8 @@ def store(project: Project) -> dict[str, Any]:
 def edited(project: Project) -> list[dict[str, str]]:
     """The memories that no finding shows to be wrong, but whose code has been edited, each with its search mark."""
     with Project(project.root).current().workspace.view(ONLOOKER) as view:
-        judged = view.with_verdicts(listing.in_order(view.in_use(), "importance"))
-        records = [record for record, verdict in judged if verdict.freshness not in _WRONG]
-        marked = zip(records, view.changes.marks(records), strict=True)
-        return [{"ref": view.ref(record), "title": record.title, "edited": mark} for record, mark in marked if mark]
+        marked = doubts.only_edited(view)
+        return [{"ref": view.ref(record), "title": record.title, "edited": mark} for record, mark in marked]
 
 
 def instructions(project: Project) -> dict[str, Any]:
