@@ -37,13 +37,14 @@ def log_notes(event: Event, notes: list[Note]) -> None:
 
 def log_briefing(event: Event, refs: list[str], text: str) -> None:
     """Adds a briefing that names these memories to the activity log."""
+    from mdmem.journal import briefing_texts
     from mdmem.syntax import secrets
 
     usual_cause = "subagent" if event.agent else "startup"
     cause = event.source or usual_cause
     memories = [(ref, cause) for ref in refs]
-    told = secrets.masked(text)
-    activity.append(event.root, event.host, event.session, event.kind, "briefed", memories, cause=cause, told=told)
+    entry = activity.append(event.root, event.host, event.session, event.kind, "briefed", memories, cause=cause)
+    briefing_texts.keep(entry, secrets.masked(text))
 
 
 def as_text(notes: list[Note]) -> str:

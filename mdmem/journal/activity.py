@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from mdmem.core import places
 from mdmem.journal.entries import now
@@ -27,7 +27,7 @@ class Activity(NamedTuple):
 
     Each of `memories` has the keys `ref` and `matched`, which says why that memory was chosen. A prompt's entry may
     also have the start of the `prompt`, and in `misses` the nearest memories that were left out. A briefing's has
-    its `cause`, such as `resume`, and may have the text that the agent was `told`. `ms` are the milliseconds of `time`.
+    its `cause`, such as `resume`, and `briefing_texts` adds what it `told`. `ms` are the milliseconds of `time`.
     """
 
     time: str
@@ -72,12 +72,12 @@ def append(
     prompt: str = "",
     misses: Iterable[tuple[str, str]] = (),
     cause: str = "",
-    told: str = "",
-) -> None:
+) -> Activity:
     """Logs what a hook did. Each of `memories` and `misses` is a reference, and why it was chosen or left out."""
     time, ms = now()
-    entry = Activity(time, host, session, event, action, _rows(memories), prompt, _rows(misses), cause, told, ms)
+    entry = Activity(time, host, session, event, action, _rows(memories), prompt, _rows(misses), cause, ms=ms)
     _write(root, entry._asdict())
+    return entry
 
 
 def note_move(root: Root, old_ref: str, new_ref: str) -> None:
@@ -92,12 +92,12 @@ def read(root: Root) -> list[Activity]:
     for path in _all_files(root):
         with suppress(OSError), open(path, "rb") as log:
             for line in log:
-                with suppress(ValueError, TypeError, KeyError):  # A line cut short by a full disk.
+                with suppress(ValueError, TypeError, KeyError):  # A damaged line, as after a full disk.
                     fields = json.loads(line)
                     if "moved" in fields:
                         _rename(found, fields["moved"], fields["to"])
                     else:
-                        found.append(Activity(**fields))
+                        found.append(_entry(fields))
     return found
 
 
@@ -111,6 +111,16 @@ def _write(root: Root, fields: dict[str, object]) -> None:
         size = places.append(file(root), f"{json.dumps(fields)}\n".encode())
         if size > _MOST_BYTES:
             os.replace(file(root), _older_file(root))
+
+
+def _entry(fields: dict[str, Any]) -> Activity:
+    """The entry that a line of the log has. Raises if it is damaged. Keys from a later version are passed over."""
+    from datetime import datetime  # A hook that only appends has no need of it.
+
+    entry = Activity(**{key: fields[key] for key in Activity._fields if key in fields})
+    datetime.fromisoformat(entry.time)
+    memories, misses = (_rows((row["ref"], row["matched"]) for row in rows) for rows in (entry.memories, entry.misses))
+    return entry._replace(memories=memories, misses=misses, ms=int(entry.ms))
 
 
 def _rename(entries: list[Activity], old_ref: str, new_ref: str) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mdmem.core.errors import NotFound
 from mdmem.core.text import one_line
-from mdmem.journal import activity, digests, files, session_ids, timeline
+from mdmem.journal import activity, briefing_texts, digests, files, session_ids, timeline
 from mdmem.journal.activity import Activity
 from mdmem.journal.entries import Entry
 
@@ -59,7 +59,8 @@ def of_hooks(root: Path | None, session: str | None = None, *, with_nothing: boo
         if whole_id is None:
             return HookFeed([], sessions, [session_ids.not_found(session)])
         entries = [entry for entry in entries if entry.session == whole_id]
-    return HookFeed([entry for entry in entries if with_nothing or entry.action != "nothing"], sessions, [])
+    wanted = [entry for entry in entries if with_nothing or entry.action != "nothing"]
+    return HookFeed(list(map(briefing_texts.added_to, wanted)), sessions, [])
 
 
 class Sessions:
@@ -82,7 +83,8 @@ class Sessions:
     def story(self, name: str) -> Story | None:
         """The session with one of the `names`, or None if nothing of it can be read."""
         journal = self._journals.get(name)
-        steps: list[Step] = [*(journal.read() if journal else ()), *self._hooks.get(name, ())]
+        steps: list[Step] = [*journal.read()] if journal else []
+        steps += map(briefing_texts.added_to, self._hooks.get(name, ()))
         if not steps:
             return None
         return Story(name, Path(journal.path) if journal else None, sorted(steps, key=_moment))

@@ -113,7 +113,9 @@ class ApiAnswers:
             records = [view.catalog.findable.get(hit.ref) for hit in hits]
             texts = [view.catalog.content(record) if record else None for record in records]
         return [
-            replace(hit, snippet=markdown.plain_snippet(text, hit.snippet)) if text else hit
+            replace(hit, snippet=markdown.plain_snippet(markdown.without_title(text, hit.title), hit.snippet))
+            if text
+            else hit
             for hit, text in zip(hits, texts, strict=True)
         ]
 

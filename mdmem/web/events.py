@@ -13,6 +13,7 @@ from anyio import to_thread
 
 from mdmem.core import cache
 from mdmem.core.errors import MdmemError
+from mdmem.instructions import files as instruction_files
 from mdmem.journal import activity, files
 from mdmem.project import Project
 from mdmem.workspace.workspace import Workspace
@@ -118,12 +119,13 @@ def _findings(workspace: Workspace) -> State:
     return state
 
 
-def _code_version(workspace: Workspace) -> str | None:
-    """What changes when any of the project's files does."""
-    if workspace.root is None:
+def _code_version(workspace: Workspace) -> object:
+    """What changes when any of the project's files does, or an instruction file that git ignores."""
+    root = workspace.root
+    if root is None:
         return None
     with workspace.background_view() as view, view.code.snapshot() as snapshot:
-        return snapshot.working.version
+        return snapshot.working.version, [_stamp(str(root / file.path)) for file in instruction_files.find(snapshot)]
 
 
 def _journal_stamps(root: Path | None) -> State:

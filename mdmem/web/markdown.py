@@ -20,12 +20,17 @@ _MOST_CHARS = 200_000  # The parser takes seconds over more.
 _DEEPEST = 40
 _WIKILINK = lazy_regex(r"\[\[(?P<inside>[^\n\[\]]{1,600})\]\]")  # [[slug|label]]
 _FOLLOWABLE = lazy_regex(r"(?:https?://|mailto:)\S+", re.IGNORECASE)  # https://example.com
-_EMPHASIS_MARKS = lazy_regex(r"\*+|_+")
-_SPECIAL_NAME = lazy_regex(r"__[a-z][a-z0-9_]*__(?!\w)")  # __init__
-# Letters beside a mark, with only punctuation between. Scripts that use no spaces have emphasis within their words.
-_WORD_BEFORE = lazy_regex(r"[A-Za-z0-9][^\w\s]*\Z")
-_WORD_AFTER = lazy_regex(r"[^\w\s]*[A-Za-z0-9]")
-_NEARBY_CHARS = 10
+_MARKS_IN_CODE = lazy_regex(
+    r"""
+      __[a-z][a-z0-9_]*__(?!\w)              # __init__
+    | (?<=[/.])_+(?=\w)                      # pkg/_private.py
+    | (?<![^\s/(])\*\*(?=/)(?![^\s/]*/[^\s/*]*\*\*)  # **/a.py and src/**/a.py, but not **/health**
+    | (?<=/)\*(?!\*) | \*(?=\.[a-z])         # src/* and *.py
+    | (?<=[A-Za-z0-9])\*(?=[A-Za-z0-9])      # a*b
+    """,
+    re.VERBOSE,
+)
+_TITLE_LINE = lazy_regex(r"\s*# (?P<title>.*)")
 _INLINE_TAGS = ("a", "span", "code", "em", "strong", "s")
 _SNIPPET_CHARS = 280
 _SNIPPET_SOURCE_CHARS = 2000  # Markup may take far more room than the words that it leaves.
@@ -51,6 +56,12 @@ def rendered(text: str, resolve: Resolver) -> list[Element | str]:
             parent["children"].append(element)
             opened.append(element)
     return list(top["children"])
+
+
+def without_title(text: str, title: str) -> str:
+    """A memory's text without an opening heading that is its title, which the page shows anyway."""
+    heading = _TITLE_LINE.match(text)
+    return text[heading.end() :] if heading and heading["title"].strip() == title else text
 
 
 def plain_snippet(text: str, snippet: str = "") -> str:
@@ -83,6 +94,7 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     parser.inline.ruler.before("link", "wikilink", _wikilink)
     parser.inline.ruler.before("emphasis", "code_without_backticks", _marks_in_code)
+    parser.parse("text")  # Its first parse builds tables, which threads must not do at once.
     return parser
 
 
@@ -161,14 +173,8 @@ def _marks_in_code(state: StateInline, silent: bool) -> bool:
 
     CommonMark makes emphasis of those, and memories often have them without backticks.
     """
-    special_name = _SPECIAL_NAME.match(state.src, state.pos, state.posMax)
-    marks = special_name or _EMPHASIS_MARKS.match(state.src, state.pos, state.posMax)
+    marks = _MARKS_IN_CODE.match(state.src, state.pos, state.posMax)
     if marks is None:
-        return False
-    before = state.src[max(0, state.pos - _NEARBY_CHARS) : state.pos]
-    after = state.src[marks.end() : marks.end() + _NEARBY_CHARS]
-    is_within_a_word = _WORD_BEFORE.search(before) and _WORD_AFTER.match(after)
-    if not (special_name or is_within_a_word or before.endswith("/") or after.startswith("/")):
         return False
     if not silent:
         state.pending += marks[0]

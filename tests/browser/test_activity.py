@@ -50,7 +50,7 @@ def test_new_entry_of_a_long_session_appears(repo, visit, expect):
     page = visit("activity?session=long")
     expect(page.locator(".feed li")).to_have_count(100)
     memories.log("The newest")
-    expect(page.locator(".feed li").last).to_contain_text("The newest")
+    expect(page.get_by_text("The newest")).to_be_in_viewport()
     page.get_by_role("button", name="Show earlier (5 left)").click()
     expect(page.locator(".feed li")).to_have_count(106)
 

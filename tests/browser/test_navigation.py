@@ -29,13 +29,15 @@ def scrolled(page, part):
     return page.locator(part).evaluate("(element) => element.scrollTop")
 
 
-def test_enter_waits_for_the_list_of_what_was_typed(shop, visit, expect):
+@pytest.mark.parametrize("keys", [["Enter"], ["ArrowDown", "Enter"]])
+def test_keys_wait_for_the_list_of_what_was_typed(shop, visit, expect, keys):
     page = visit()
     expect(page.locator(TITLES).first).to_have_text("Sessions")
     held = []
     page.route("**/api/search?*query=kafka*", lambda route: held.append(route))
     page.get_by_role("searchbox").fill("kafka")
-    page.keyboard.press("Enter")
+    for key in keys:
+        page.keyboard.press(key)
     wait_until(lambda: page.wait_for_timeout(10) or held)
     assert "memory=" not in page.url
 

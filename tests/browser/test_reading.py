@@ -70,6 +70,14 @@ def test_opening_the_page_shows_wrong_memories_and_stale_instructions(shop, visi
     expect(phone.get_by_role("link", name="1 broken memory")).to_be_in_viewport()
 
 
+def test_instruction_file_that_git_ignores_is_followed(shop, visit, expect):
+    shop.commit({".gitignore": "AGENTS.md\n", "AGENTS.md": "`SESSION_TTL` in shop/auth.py is 60.\n"})
+    page = visit()
+    expect(page.locator(".stale-lines > div")).to_have_count(1)
+    shop.write({"AGENTS.md": "`SESSION_TTL` in shop/auth.py is 3600.\n"})
+    expect(page.locator(".totals")).to_contain_text("Nothing stale found")
+
+
 def test_versions_are_history_with_their_texts_and_dates(shop, memories, visit, expect):
     later = str(days_ago(-30))
     texts = {"2020-01-01": "`SESSION_TTL` in shop/auth.py is 3600.", "2021-01-01": "It is short.", later: "It is nil."}

@@ -1,12 +1,15 @@
 """The log of what hooks did, as `mdmem why` shows it."""
 
+import json
+import os
+import time
 from pathlib import Path
 
 import pytest
 
 from mdmem import Memories
-from mdmem.journal import activity
-from tests.support import Agent, cli, cli_json, hook
+from mdmem.journal import activity, briefing_texts
+from tests.support import Agent, cli, cli_json, hook, private_folder
 
 
 def logged(root):
@@ -20,7 +23,7 @@ def test_briefing_is_logged_with_its_masked_text_only_while_the_journal_is_full(
     Agent(repo.root).start("compact")
     first, second = cli_json("why")["activity"]
     assert "Staging has" in first["told"]
-    assert "k8Jq2mZx9Lw4Pv7T" not in logged(repo.root)
+    assert "k8Jq2mZx9Lw4Pv7T" not in first["told"]
     assert (second["cause"], second["told"]) == ("compact", "")
     assert "1 memory after a compaction: project/login" in cli("why").stdout
 
@@ -45,7 +48,28 @@ def test_forget_leaves_nothing_in_a_briefing_or_a_former_name(repo, memories):
     memories.store("Zanzibar merger", "The Zanzibar merger closes in May.")
     Agent(repo.root).start()
     memories.forget("Zanzibar merger", apply=True)
-    assert "zanzibar" not in logged(repo.root).lower()
+    assert "zanzibar" not in (logged(repo.root) + cli("why", "--json").stdout).lower()
+
+
+def test_forget_takes_every_briefings_text_but_keeps_its_entry(repo, memories):
+    Agent(repo.root).start()
+    memories.forget("user Vexmoor", apply=True)
+    assert [(entry["action"], entry["told"]) for entry in cli_json("why")["activity"]] == [("briefed", "")]
+
+
+def test_briefings_text_goes_after_a_week(repo):
+    Agent(repo.root).start()
+    [text] = (private_folder("state") / briefing_texts.FOLDER).iterdir()
+    os.utime(text, (time.time() - 8 * 86400,) * 2)
+    Agent(repo.root).start()
+    assert [bool(entry["told"]) for entry in cli_json("why")["activity"]] == [False, True]
+
+
+def test_damaged_lines_are_passed_over_and_unknown_keys_ignored(repo):
+    sound = activity.append(repo.root, "codex", "s1", "start", "briefed", [])._asdict()
+    lines = [sound | {"time": "2027-01-01T0"}, sound | {"memories": None}, [1], sound | {"later": 1}]
+    Path(activity.file(repo.root)).write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    assert cli_json("why")["total"] == 1
 
 
 @pytest.mark.parametrize(

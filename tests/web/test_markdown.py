@@ -44,6 +44,20 @@ def test_code_without_backticks_stays_as_written(text):
     assert paragraph["children"] == [text]
 
 
+@pytest.mark.parametrize(
+    "text", ["**src/**", "**/health**", "**non**-blocking", "**CI**'s", "*npm*-based", "**a**/**b**"]
+)
+def test_emphasis_beside_punctuation_is_emphasis(text):
+    assert "*" not in markdown.plain_snippet(text)
+
+
+def test_heading_that_is_the_title_is_left_out():
+    assert [markdown.without_title("# Queue \r\nText", title) for title in ("Queue", "Q")] == [
+        "\nText",
+        "# Queue \r\nText",
+    ]
+
+
 def test_emphasis_is_still_emphasis():
     tree = elements(markdown.rendered("**Note:** (_one_), __two words__. 这是**重点**内容", lambda name: None))
     assert [node["tag"] for node in tree] == ["p", "strong", "em", "strong", "strong"]

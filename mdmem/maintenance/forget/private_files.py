@@ -11,7 +11,7 @@ from pathlib import Path
 from mdmem.core import atomic, local_home, places
 from mdmem.core.busy_files import patiently
 from mdmem.core.text import decode_leniently
-from mdmem.journal import entries, files
+from mdmem.journal import briefing_texts, entries, files
 from mdmem.maintenance.forget.phrase import Phrase
 from mdmem.maintenance.forget.report import Forgetting, Trace
 from mdmem.maintenance.forget.walking import contents, files_in, naming_failure
@@ -54,6 +54,7 @@ class _Cleaner:
             worktree_copies.FOLDER: self._scrub_copy,
             "activity": self._drop_activity,
             "journal": self._scrub_journal,
+            briefing_texts.FOLDER: self._delete_briefing,
         }
 
     def clean(self, path: Path, names: tuple[str, ...]) -> None:
@@ -90,6 +91,12 @@ class _Cleaner:
         if self._report.applied:
             path.unlink()
         self._count(path)
+
+    def _delete_briefing(self, path: Path) -> None:
+        """Deletes a briefing's text in any case, since it cuts what it quotes and so may have a part of the phrase."""
+        self._delete(path)
+        if self._report.applied:
+            path.unlink(missing_ok=True)
 
     def _leave(self, path: Path) -> None:
         if self._phrase.is_in_file(path):
@@ -147,13 +154,12 @@ class _Cleaner:
 
 
 def _matched(line: bytes) -> Iterator[str]:
-    """The texts of which a line of the activity log has kept only a part: a prompt, its matches, and a briefing."""
+    """The words of a prompt that a line of the activity log has kept: its start, and those that memories matched."""
     with suppress(ValueError, LookupError, TypeError):
         entry = json.loads(line)
         for memory in (*entry["memories"], *entry.get("misses", ())):
             yield memory["matched"]
         yield entry.get("prompt", "")
-        yield entry.get("told", "")
 
 
 def _delete_caches(folder: Path, report: Forgetting) -> None:

@@ -56,7 +56,7 @@ def instructions(project: Project) -> dict[str, Any]:
     try:
         report = InterfaceMemories(Project(project.root), ONLOOKER).check(docs=True)
     except Refused as reason:
-        return {"files": 0, "lines": [], "notes": [str(reason)]}
+        return {"files": 0, "lines": [], "notes": [f"Instruction files were not checked. {reason}"]}
 
     def place(path: Path) -> str:
         return health.place(path, project.root)

@@ -61,7 +61,7 @@ def memory(project: Project, name: str) -> dict[str, Any]:
             return view.ref(linked) if linked else None
 
     # Without the lock, since a long text is slow to parse.
-    answer["text"] = markdown.rendered(found.content, resolve)
+    answer["text"] = markdown.rendered(markdown.without_title(found.content, found.title), resolve)
     answer["version_texts"] = [markdown.plain_snippet(text) for text in version_texts]
     return answer
 

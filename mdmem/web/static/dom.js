@@ -38,8 +38,9 @@ export function fill(parent, ...children) {
   }
 }
 
-// The up and down arrows move through a list. Up from its first row is the field above it.
-export function arrowKeys(list, field) {
+// The up and down arrows move through a list. Up from its first row is the field above it, and down from there is
+// the list, unless the caller sees to that itself.
+export function arrowKeys(list, field, { entersList = true } = {}) {
   const step = (event) => {
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!by) return;
@@ -48,12 +49,13 @@ export function arrowKeys(list, field) {
     stops[stops.indexOf(event.target) + by]?.focus();
   };
   list.addEventListener("keydown", step);
-  field?.addEventListener("keydown", step);
+  if (entersList) field?.addEventListener("keydown", step);
 }
 
 // Opening a row by keyboard moves into the pane, where the keys scroll. Escape or the left arrow goes back.
 export function paneKeys(list, pane) {
-  list.addEventListener("click", (event) => !event.detail && event.target.matches("a.row") && pane.focus());
+  const isByKeyboard = (click) => click.detail === 0;
+  list.addEventListener("click", (event) => isByKeyboard(event) && event.target.matches("a.row") && pane.focus());
   pane.addEventListener("keydown", (event) => {
     const leaves = event.key === "Escape" || (event.key === "ArrowLeft" && event.target === pane && !event.altKey);
     if (leaves) (list.querySelector(".row[aria-current]") ?? list.querySelector(".row"))?.focus();

@@ -39,6 +39,7 @@ export function healthView() {
 
   function show() {
     scrollBack();
+    if (document.activeElement === document.body) element.focus(); // So that keys scroll it.
     load(() => get("page/health"));
   }
 

@@ -56,7 +56,7 @@ function briefing({ time, session, ms, memories, occasion, told }) {
     "details",
     { "data-key": `${time} ${ms} ${session}` },
     h("summary", `What the agent was told ${occasion}, ${named}`),
-    told ? h("pre.told", told) : h("p.quiet", "Its text was not recorded."),
+    told ? h("pre.told", told) : h("p.quiet", "Its text was not recorded, or is no longer kept."),
     h("p", memories.map(memoryName)),
   );
 }

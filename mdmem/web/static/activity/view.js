@@ -40,12 +40,11 @@ export function activityView() {
     const content = session ? story(session, firstStep, params.entry, showEarlier) : feed(hooks, params, more("hooks"));
     fill(pane, back(), content);
     markOpen();
-    if (isAnother) {
-      scrollPane(shown.address);
-      pane.querySelector(".wanted")?.scrollIntoView({ block: "center" });
-    } else if (session && wasAtEnd) {
-      pane.scrollTop = pane.scrollHeight;
-    }
+    const wanted = pane.querySelector(".wanted");
+    const followsTheEnd = session && (isAnother ? firstStep > 0 && !wanted : wasAtEnd);
+    if (isAnother) scrollPane(shown.address);
+    if (isAnother) wanted?.scrollIntoView({ block: "center" });
+    if (followsTheEnd) pane.scrollTop = pane.scrollHeight;
   }
 
   function showEarlier() {
@@ -76,7 +75,7 @@ export function activityView() {
 
 const back = () => h("a.back", { href: href("activity", { list: "open" }) }, "← Sessions");
 
-// A long session opens with its latest steps, so that new ones are seen as they come.
+// A long session opens at its end, so that new ones are seen as they come.
 function firstToShow(steps, wantedId) {
   const latest = Math.max(0, steps.length - PAGE);
   const wanted = wantedId ? steps.findIndex((step) => step.id === wantedId) : -1;

@@ -105,7 +105,10 @@ export function graphView() {
   }
 
   function render(answer) {
-    if (graph && graph.around !== answer.around) [stage.camera.isFitted, field.value] = [true, ""];
+    if (graph && graph.around !== answer.around) {
+      stage.camera.isFitted = true;
+      field.value = "";
+    }
     graph = layOut(answer, stage.canvas.clientWidth / stage.canvas.clientHeight || 1);
     graph.nodes.sort((a, b) => b.links.length - a.links.length);
     stage.update({ graph });
@@ -135,7 +138,8 @@ export function graphView() {
     depth.value = params.depth ?? "2";
     recolour();
     showChosen();
-    if (asked !== (asked = query(part)) || news) load(() => get("api/graph", part));
+    if (news || asked !== query(part)) load(() => get("api/graph", part));
+    asked = query(part);
   }
 
   return { element, show, follows: ["memories", "freshness"] };

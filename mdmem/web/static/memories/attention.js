@@ -62,7 +62,7 @@ function ofStore({ freshness, first, notes, unreadable, problems, duplicates, pr
       h("div.items", first[level].map(wrongMemory)),
       freshness[level] > first[level].length && listLink({ freshness: level }, `List all ${number(freshness[level])}`),
     );
-  const isClear = Object.values(freshness).some(Boolean) && !freshness.broken && !freshness.changed;
+  const isClear = freshness.fresh > 0 && !freshness.broken && !freshness.changed;
   const waiting = `${count(proposals, "proposed memory is", "proposed memories are")} waiting in \`mdmem review\`.`;
   return {
     totals: [

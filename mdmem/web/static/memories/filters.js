@@ -43,7 +43,8 @@ export function searchControls(onChange) {
   function offer({ tags, branches }, search) {
     const withChosen = (names, chosen) => [...new Set([...names, chosen ?? []].flat())];
     const choices = [withChosen(tags, search.tags), withChosen(branches, search.branch).filter((name) => name !== ".")];
-    if (offered === (offered = JSON.stringify(choices))) return;
+    if (offered === JSON.stringify(choices)) return;
+    offered = JSON.stringify(choices);
     fill(filters.tags, options([["", "Tag"], ...choices[0]]));
     fill(filters.branch, options([["", "Worktree"], [".", "this one"], ...choices[1]]));
     show(search);

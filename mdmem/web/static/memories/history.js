@@ -20,7 +20,7 @@ export function history(memory, versions, texts) {
     each.commits.map(commit),
   ];
   const isEmpty = versions.length < 2 && !versions[0]?.commits.length;
-  const reason = memory.scope === "project" ? "Not committed yet." : `Git does not track this ${memory.scope} memory.`;
+  const reason = memory.scope === "project" ? "No commit has it." : `Git does not track this ${memory.scope} memory.`;
   return section("History", isEmpty ? h("p.quiet", reason) : h("ol.history", versions.map(version).toReversed()));
 }
 

@@ -10,6 +10,7 @@ import { reading } from "./reading.js";
 import { results } from "./results.js";
 
 const PAGE = 50;
+const FIRST_ROW_KEYS = { Enter: (row) => row.click(), ArrowDown: (row) => row.focus() };
 
 // The address has the open `memory`, how many `rows` are on show, and on a phone whether `attention` is. The rest is
 // the search.
@@ -23,14 +24,17 @@ export function memoriesView() {
   const element = h("div.split", h("div.side", controls.element, list), pane);
   const [scrollList, scrollPane] = [scrollKeeper(list), scrollKeeper(pane)];
   let asked = {};
-  let listed, opened, wantsFirst;
+  let listed, opened;
+  let pending; // What a key asked to do with the first row, while the list lagged behind typing.
 
-  arrowKeys(list, controls.field);
+  arrowKeys(list, controls.field, { entersList: false });
   paneKeys(list, pane);
   controls.field.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.isComposing) return;
-    wantsFirst = true;
-    openFirst();
+    const action = FIRST_ROW_KEYS[event.key];
+    if (!action || event.isComposing) return;
+    event.preventDefault();
+    pending = action;
+    actOnFirstRow();
   });
   // A link made under an earlier search must keep the present one. The list has such links while it lags behind typing.
   element.addEventListener("click", (event) => {
@@ -47,7 +51,7 @@ export function memoriesView() {
       scrollList(listed);
       markOpen();
       if (isFirst) list.querySelector("[aria-current]")?.scrollIntoView({ block: "center" });
-      openFirst();
+      actOnFirstRow();
     },
     (error) => {
       listed = null;
@@ -74,15 +78,15 @@ export function memoriesView() {
 
   // The open memory belongs to the search that found it, so Back leads to the two together.
   function changeSearch(changes) {
-    wantsFirst = false;
+    pending = null;
     amend("memories", { ...changes, memory: null, rows: null }, { isNewEntry: Boolean(current().params.memory) });
   }
 
-  // Enter waits for the list to catch up with what was typed.
-  function openFirst() {
-    if (!wantsFirst || listed !== query(searchIn(current().params))) return;
-    wantsFirst = false;
-    list.querySelector(".row")?.click();
+  function actOnFirstRow() {
+    if (!pending || listed !== query(searchIn(current().params))) return;
+    const [action, row] = [pending, list.querySelector(".row")];
+    pending = null;
+    if (row) action(row);
   }
 
   function markOpen() {
