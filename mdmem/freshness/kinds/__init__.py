@@ -124,6 +124,7 @@ def check(each: Claimed, claims: Claims, tree: Tree, earlier: Callable[[], Tree 
     fault = _fault(each, claims, tree)
     if fault is None or symbols.was_misjudged(anchor, fault, tree, earlier):
         return None
+    fault = symbols.without_namesake(anchor, fault, earlier)
     if anchor.kind == "words":  # They were matched more loosely then, so they count only if they hold as it was.
         when_written = earlier()
         if when_written is None or _fault(each, claims, when_written):

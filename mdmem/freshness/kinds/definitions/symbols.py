@@ -121,6 +121,18 @@ def was_misjudged(anchor: Anchor, fault: Fault, tree: Tree, earlier: Callable[[]
     return _only_uses(member, before)
 
 
+def without_namesake(anchor: Anchor, fault: Fault, earlier: Callable[[], Tree | None]) -> Fault:
+    """The fault of a definition that has gone, if what it seems to have moved to was in the `earlier` tree too."""
+    if fault.kind != "symbol-moved" or not fault.now:
+        return fault
+    path, _, name = fault.now.partition("#")
+    then = earlier()
+    home, other = (then.source(anchor.file), then.source(path)) if then else (None, None)
+    if not (home and other and definitions(anchor.name, home) and definitions(name or anchor.name, other)):
+        return fault
+    return Fault("symbol-gone", anchor.name, f"`{anchor.name}` is no longer defined in {anchor.file}")
+
+
 def traced(anchor: Anchor, fault: Fault) -> Anchor:
     """The anchor to follow through git's history in order to find the commit that caused a fault.
 

@@ -218,3 +218,12 @@ def test_only_plain_definitions_get_the_kind_that_the_first_release_checks(repo,
 )
 def test_what_the_first_release_misread_raises_no_alarm(repo, memories, files, text, anchor):
     assert with_old_anchor(repo, memories, files, text, anchor).findings == []
+
+
+def test_a_namesake_that_was_there_all_along_is_not_where_it_moved(repo):
+    retry = "def delay_for(count):\n    base = count**4\n    return base + 15\n"
+    files = {"shop/job.py": "def delay_for(*args):\n    raise TypeError\n", "shop/retry.py": retry}
+    change = {"shop/retry.py": retry.replace("delay_for", "backoff_of")}
+    [finding] = changed(repo, "`delay_for` in shop/retry.py grows quickly.", files, change).findings
+    assert (finding.kind, finding.now) == ("symbol-gone", "backoff_of")
+    assert "job.py" not in finding.detail
