@@ -44,16 +44,19 @@ def outcome_of(
     `absences` are failures that the caller has found for itself.
     """
     wanted = [each for each in claimed if not _is_ignored(each, ignored)]
-    failed = list(absences)
+    contradicted = []
     if is_about_today and not tree.refusal:
-        failed += [each for each in kinds.contradicted(claims, tree) if not _is_ignored(each.claimed, ignored)]
-    passed = []
+        contradicted = [each for each in kinds.contradicted(claims, tree) if not _is_ignored(each.claimed, ignored)]
+    passed, failed = [], []
     for each in wanted:
         fault = kinds.check(each, claims, tree, earlier)
         if fault is None:
             passed.append(each)
         else:
             failed.append(Failure(each, fault))
+    # Of equally grave failures the first is reported, and only a recorded anchor can be followed through history.
+    repeats = [each for each in contradicted if _is_recorded_otherwise(each, failed)]
+    failed = [*absences, *(each for each in contradicted if each not in repeats), *failed, *repeats]
     failed = [each for each in failed if each.fault.reference not in ignored]
     failing = statements_in(each.claimed for each in failed if not each.is_unread)
     return Outcome(_most_telling(failed), statements_in(passed) | failing, failing)
@@ -73,6 +76,16 @@ def _is_ignored(each: Claimed, ignored: Collection[str]) -> bool:
     if not (each.anchor.name or each.anchor.value):
         names.add(each.anchor.file)
     return not names.isdisjoint(ignored)
+
+
+def _is_recorded_otherwise(contradiction: Failure, failed: list[Failure]) -> bool:
+    """Whether a recorded anchor fails in the same way but has the value as the code did: `2` for "2 seconds"."""
+
+    def gist(failure: Failure) -> tuple[str, str, str | None]:
+        return failure.claimed.anchor.name, failure.fault.kind, failure.fault.now
+
+    alike = [each.claimed.anchor for each in failed if gist(each) == gist(contradiction)]
+    return bool(alike) and contradiction.claimed.anchor not in alike
 
 
 def _most_telling(failed: list[Failure]) -> list[Failure]:

@@ -52,10 +52,9 @@ class Repairer:
         draft = self._draft
         repairs: dict[Failure, list[Splice]] = {}
         for failure in self._failures[:_MOST_TRIED]:
-            anchored = self._as_anchored(failure)
-            correction = self._proposed(anchored, investigator)
+            correction = self._proposed(failure, investigator)
             splices = draft.splices(correction.rewordings, self._memory.claims) if correction else None
-            if correction and splices and self._puts_right(anchored, correction, draft.after(splices)):
+            if correction and splices and self._puts_right(failure, correction, draft.after(splices)):
                 repairs[failure] = splices
 
         fixes = {}
@@ -65,17 +64,6 @@ class Repairer:
             if fix and not any(secrets.holds_one(str(words)) for words in fix.values()):
                 fixes[failure] = fix
         return fixes
-
-    def _as_anchored(self, failure: Failure) -> Failure:
-        """A contradicted statement as the failure of its recorded anchor, if it has one, which knows the old value."""
-        own, claims = failure.claimed.anchor, self._memory.claims
-        if own in self._anchors:
-            return failure
-        for each in kinds.claimed([anchor for anchor in self._anchors if anchor.name == own.name], claims):
-            fault = kinds.check(each, claims, self._tree, self._earlier)
-            if fault and (fault.kind, fault.now) == (failure.fault.kind, failure.fault.now):
-                return Failure(each, fault)
-        return failure
 
     def _proposed(self, failure: Failure, investigator: Investigator) -> Correction | None:
         now = investigator.certain_now(failure)

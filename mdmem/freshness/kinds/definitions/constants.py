@@ -22,6 +22,7 @@ from mdmem.syntax import secrets
 _MOST_STEPS = 3
 _MOST_OPERANDS = 6
 _MOST_NAMESAKES = 50
+_WORDS_BEFORE = 2
 _REFERENCE = lazy_regex(r"(?:\w+(?:\.|::))*[^\W\d]\w*")  # `OTHER` or `limits.OTHER`
 _SELF = ("self", "Self", "this", "cls", "static")
 _OPERAND = lazy_regex(rf"(?<![\w.\"'])(?:{_REFERENCE.pattern})(?![\w(.\"'=:])")  # But no call or keyword
@@ -106,6 +107,14 @@ def statement_of(value: str, subject: Mention, claims: Claims) -> Mention | None
 
     The mention returned is the name if that sentence has it, and otherwise the value.
     """
+    for written in _places_of(value, subject, claims):
+        named = (each for each in claims.names if each.sentence is written.sentence and each.text == subject.text)
+        return next(named, written)
+    return None
+
+
+def _places_of(value: str, subject: Mention, claims: Claims) -> Iterator[Mention]:
+    """The words in which a text gives this value to a name."""
     amount = _amount(value)
     for sentence in subjects.sentences_about(subject.text, claims):
         if amount is None:
@@ -119,9 +128,7 @@ def statement_of(value: str, subject: Mention, claims: Claims) -> Mention | None
                 and not stated_values.is_anothers_number(subject.text, sentence.text, each.start)
             ]
         for start, end in spans:
-            named = (each for each in claims.names if each.sentence is sentence and each.text == subject.text)
-            return next(named, Mention(sentence.text[start:end], sentence, start, quoted=False))
-    return None
+            yield Mention(sentence.text[start:end], sentence, start, quoted=False)
 
 
 def is_secret(name: str, value: str) -> bool:
@@ -316,7 +323,28 @@ def _check(anchor: Anchor, mention: Mention, claims: Claims, tree: Tree) -> Faul
     if not paths.cites(claims, anchor.file):
         others = islice(tree.using(definition.name, worst=0), _MOST_NAMESAKES)
     has_namesake = any(_holds_in(anchor, other) for other in others)
-    return _differs("symbol-changed" if has_namesake else "value-changed", anchor, source, now)
+    fault = _differs("symbol-changed" if has_namesake else "value-changed", anchor, source, now)
+    written = next(_places_of(anchor.value, symbols.claim(anchor, claims) or mention, claims), mention)
+    contrast = _contrast(written, anchor.value, now, is_half_corrected=is_stated)
+    return fault._replace(detail=f"`{anchor.name}` in {source.path} is {contrast}")
+
+
+def _contrast(written: Mention, value: str, now: str, *, is_half_corrected: bool) -> str:
+    """A new value, set against the words in which a text gives the old one."""
+    if is_half_corrected:
+        before = " ".join(written.sentence.text[: written.start].split(" ")[-_WORDS_BEFORE - 1 :])
+        return f'{now}, but the text still has "{before}{written.text}"'
+    converted = _in_units_of(written, value, now)
+    return f"{now} ({converted}), not {written.text}" if converted else f"{now}, not {value}"
+
+
+def _in_units_of(written: Mention, value: str, now: str) -> str | None:
+    """A new value in the unit in which a text gave the old one, if that is not the code's: "30 days" for 2592000."""
+    stated = quantity_at(written.sentence, written.start)
+    old, new = values.number_in(value), values.number_in(now)
+    if not (stated and stated.scales and old and new is not None) or stated.number == old:
+        return None
+    return f"{new * stated.number / old:.6g} {stated.unit}"
 
 
 def _differs(kind: FindingKind, anchor: Anchor, source: Source, now: str) -> Fault:

@@ -199,3 +199,21 @@ def test_a_duration_is_checked_in_any_unit(repo, text):
 def test_a_value_may_be_given_in_words_but_not_as_a_condition(repo, text, freshness):
     before, after = "USE_CACHE = True\nKEEP_DAYS = 30\n", "USE_CACHE = False\nKEEP_DAYS = 90\n"
     assert changed(repo, text, {"a.py": before}, {"a.py": after}).freshness == freshness
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "detail"),
+    [
+        ("`MARK_TTL` is 2 seconds.", "2", "1", "is 1, not 2 (since commit"),
+        ("Marks last 90 days, see `MARK_TTL`.", "90 * 86400", "30 * 86400", "is 2592000 (30 days), not 90 days (since"),
+    ],
+)
+def test_a_finding_on_a_value_with_a_unit_has_its_commit_and_the_texts_unit(repo, text, old, new, detail):
+    [finding] = edited(repo, text, "marks.py", f"MARK_TTL = {old}\n", old, new).findings
+    assert detail in finding.detail
+
+
+def test_a_half_corrected_text_is_shown_where_the_old_value_remains(repo, memories):
+    edited(repo, "`MAX_TRIES` is 25, so a job is retried 25 times.", "retry.py", "MAX_TRIES = 25\n", "25", "20")
+    [finding] = memories.update("note", find="is 25", replace="is 20").findings
+    assert 'is 20, but the text still has "is retried 25 times"' in finding.detail
