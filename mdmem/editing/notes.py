@@ -1,15 +1,19 @@
 """The notes in the reply to a write: warnings, and the memory's place among the others."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from mdmem.core.model import Record
+from mdmem.core.regex import lazy_regex
 from mdmem.core.text import one_line
 from mdmem.links import coherence
 from mdmem.links.link_index import may_weaken
+from mdmem.store.memory_file import Loaded
 from mdmem.syntax import call_markup
 from mdmem.workspace.view import View
 
 _MOST_CLASHES = 5
+_NUMBER = lazy_regex(r"(?<![\w.])\d+(?:[.,]\d+)*")  # 25, 3,600 or 6.2.4
 
 
 def on_call_markup(given: Mapping[str, object]) -> list[str]:
@@ -18,6 +22,15 @@ def on_call_markup(given: Mapping[str, object]) -> list[str]:
     if not leak:
         return []
     return [f"{leak} Remove it with update, and give them again."]
+
+
+def on_title(old: Loaded, new: Loaded) -> list[str]:
+    """A warning if the title still has a number that an edit has replaced in the text."""
+    before, after = (Counter(_NUMBER.findall(each.document.content)) for each in (old, new))
+    left = sorted(set(_NUMBER.findall(new.record.title)) & (before.keys() - after.keys()))
+    if not (left and after - before) or new.record.title != old.record.title:
+        return []
+    return [f"Its title still says {', '.join(left)}, which the text no longer does. Update the title too if need be."]
 
 
 def on_similar(view: View, new: Record, similar: list[Record]) -> list[str]:

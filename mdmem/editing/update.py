@@ -14,7 +14,7 @@ from mdmem.core.results import Written
 from mdmem.core.text import one_line
 from mdmem.editing import moves
 from mdmem.editing.drafts import Plan, anchored, occupant, rewritten, scope_label, slug_in_scope, writable
-from mdmem.editing.notes import on_call_markup
+from mdmem.editing.notes import on_call_markup, on_title
 from mdmem.editing.writer import write
 from mdmem.rules import directives, trust
 from mdmem.store.changes import FileChange
@@ -112,6 +112,7 @@ def plan(view: View, record: Record, edit: Edit) -> Plan:
     new, notes = _edited(view, old, edit, destination)
     if edit.confirm and new.record.expired(date.today().isoformat()):
         notes.append("It stays expired until `expires` is changed or cleared.")
+    notes += on_title(old, new)
     notes += directives.advice(new.record)
 
     loses_text = old.document.content not in new.document.content

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from mdmem.core.text import one_line
-from mdmem.freshness import fingerprint, kinds, swaps
+from mdmem.freshness import cautions, fingerprint, kinds, swaps
 from mdmem.freshness.anchors import FINGERPRINT, SUPPORT, SUPPORTS, UNREAD, Anchor, Failure, unread_files
 from mdmem.freshness.baselines import Baseline, baseline_of
 from mdmem.freshness.changes import seen
@@ -75,6 +75,8 @@ def anew(code: Finder, new: ParsedMemory, old: ParsedMemory | None, *, confirm: 
         notes.append(_on_contradictions(contradicted))
     absent = [] if gaps or confirm else _not_found(snapshot, new, anchors)
     notes += _on_absent(absent)
+    if not (confirm or contradicted or kept):
+        notes += _cautions(snapshot, new, anchors)
     is_complete = not (contradicted or absent or gaps or kept or new.ignored)
     anchored = _written(
         [*anchors, *_unread_marks(gaps)], seen.now(code, new, anchors), new, notes, is_complete=is_complete
@@ -108,6 +110,8 @@ def extended(code: Finder, new: ParsedMemory, old: ParsedMemory) -> Anchored:
     absent = [] if gaps else _not_found(snapshot, new, anchors)
     said_before = f"{old.record.title}\n{old.document.content}"
     notes += _on_absent([reference for reference in absent if reference not in said_before])
+    if not (contradicted or swapped):
+        notes += _cautions(snapshot, new, anchors, said_before)
 
     anchors += [*old_marks, *_unread_marks(gaps)]
     if not anchors and old.record.anchors is None:
@@ -162,6 +166,13 @@ def _not_found(snapshot: Snapshot, memory: ParsedMemory, anchors: list[Anchor]) 
         return []
     mentions = kinds.not_found(memory.claims, anchors, snapshot.working)
     return [text for text in dict.fromkeys(mention.text for mention in mentions) if text not in memory.ignored]
+
+
+def _cautions(snapshot: Snapshot, memory: ParsedMemory, anchors: list[Anchor], said_before: str = "") -> list[str]:
+    if snapshot.refusal or memory.is_for_later:
+        return []
+    claimed = [each for each in kinds.claimed(anchors, memory.claims) if each.anchor.name not in memory.ignored]
+    return cautions.of(claimed, memory.claims, snapshot.working, said_before=said_before)
 
 
 def _given_up(failures: list[Failure], anchors: list[Anchor], memory: ParsedMemory) -> list[str]:

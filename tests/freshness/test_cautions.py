@@ -1,0 +1,44 @@
+"""What the reply to a write says of numbers and names that are checked less than they seem to be."""
+
+import pytest
+
+RETRY = "MARK_TTL = 30 * 24 * 60 * 60\n\n\ndef delay_for(count):\n    return count**4\n"
+
+
+@pytest.fixture(autouse=True)
+def shop(repo):
+    repo.commit({"shop/job.py": "def delay_for(*args):\n    raise TypeError\n", "shop/retry.py": RETRY})
+
+
+def test_a_number_that_its_constant_does_not_have_is_named_once(memories):
+    stored = memories.store("Marks", "Marks are kept for 45 days, see `MARK_TTL`.")
+    assert stored.freshness == "fresh"
+    [note] = stored.notes
+    assert note.startswith('"45 days" is not checked: `MARK_TTL` is 30 * 24 * 60 * 60.')
+    assert memories.update("marks", append="Ask the platform team.").notes == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Marks are kept for 30 days, see `MARK_TTL`, and 5 are shown.",
+        "Run it with `MARK_TTL=45` to see marks expire.",
+        "Two pages read `MARK_TTL`.",
+        "`delay_for` in shop/retry.py grows with the count.",
+    ],
+)
+def test_what_is_plain_gets_no_note(memories, text):
+    assert memories.store("Note", text).notes == []
+
+
+def test_a_function_of_two_files_is_named_with_both(memories):
+    [note] = memories.store("Backoff", "`delay_for` grows with the count.").notes
+    assert "shop/job.py" in note
+    assert "shop/retry.py" in note
+
+
+def test_a_title_that_keeps_a_corrected_number_is_named(memories):
+    memories.store("Jobs are retried 25 times", "A job is retried 25 times, over 20 days.", slug="retries")
+    assert memories.update("retries", append="Each waits 3 seconds.").notes == []
+    [note] = memories.update("retries", find="25", replace="20").notes
+    assert note.startswith("Its title still says 25")
