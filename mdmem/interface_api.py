@@ -7,6 +7,7 @@ from mdmem.api import Memories
 from mdmem.core import arguments, values
 from mdmem.core.errors import storage_errors
 from mdmem.core.model import MAX_QUERY_CHARS, Problem
+from mdmem.core.pace import Pace
 from mdmem.core.results import Listing, SearchResult, Written
 from mdmem.core.settings import Settings
 from mdmem.project import Project
@@ -204,12 +205,12 @@ class InterfaceMemories(Memories):
         with self._view() as view:
             return pages.page(view, number)
 
-    def count_only_edited(self, scope: str | None) -> int:
+    def count_only_edited(self, scope: str | None, pace: Pace) -> int:
         """How many memories have no finding against them, but code that was edited since they were written."""
         from mdmem.maintenance.verify import doubts
 
-        with self._view() as view, view.caller.working("Looking for edits"):
-            return len(doubts.only_edited(view, arguments.scope(scope)))
+        with self._view() as view:
+            return len(doubts.only_edited(view, arguments.scope(scope), pace))
 
     def project_files(self) -> list[str]:
         """The paths of the project's files that git does not ignore, from its root."""

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from mdmem.cli import edits_hint
 from tests.support import SCRIPTS, Agent, cli, cli_json, days_ago, slugs, wait_until, write
 
 pytestmark = pytest.mark.slow
@@ -106,11 +107,14 @@ def test_scan_measures_health(repo, memories, neglected):
     assert "50% fresh, 2 possible duplicates, recall for 50% of 2 prompts" in cli("scan").stdout
 
 
-def test_check_and_review_mention_a_change_of_behaviour_until_it_is_confirmed(repo, memories):
+def test_check_and_review_mention_a_change_of_behaviour_until_it_is_confirmed(repo, memories, monkeypatch):
     repo.commit({"retry.py": "def delay_for(count):\n    return count**4 + jitter()\n"})
     memories.store("Backoff", "`delay_for` in retry.py adds jitter.")
     assert "was edited" not in cli("check").stdout
     repo.commit({"retry.py": "def delay_for(count):\n    return count**2 + jitter()\n"})
+    monkeypatch.setattr(edits_hint, "MOST_SECONDS", 0)
+    assert "no time to look for edits" in cli("check").stdout
+    monkeypatch.setattr(edits_hint, "MOST_SECONDS", 60)
     for command in ("check", "review"):
         assert "The code of 1 memory without a warning was edited" in cli(command).stdout
     memories.update("backoff", confirm=True)

@@ -9,6 +9,8 @@ from tests.browser.site import running
 from tests.support import Agent, cli_json, days_ago, write
 from tests.web.conftest import AUTH
 
+pytestmark = pytest.mark.slow
+
 
 def found(answer):
     return [memory["slug"] for memory in answer.get("results", answer.get("memories"))]

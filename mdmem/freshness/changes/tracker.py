@@ -85,13 +85,16 @@ class Tracker:
         found = self._code.attempt(find) or {}
         return [found.get(record.ref, []) for record in records]
 
-    def marks(self, records: Sequence[Record]) -> list[str | None]:
-        """For each memory whose own code was edited, a few words such as "`parse_args` was edited since, 3 commits"."""
+    def marks(self, records: Sequence[Record], pace: Pace = iter) -> list[str | None]:
+        """For each memory whose own code was edited, a few words such as "`parse_args` was edited since, 3 commits".
+
+        `pace` goes through the memories whose marks are not cached. Any that it leaves out have none.
+        """
         about_code = list(filter(self._is_about_code, records))
         texts: dict[str, str | None] = {}
         if about_code:
             is_late = deadline.is_late()
-            self._code.attempt(lambda code: self._find_marks(about_code, code, texts, only_kept=is_late))
+            self._code.attempt(lambda code: self._find_marks(about_code, code, texts, only_kept=is_late, pace=pace))
         return [texts.get(record.ref) for record in records]
 
     def prepare(self, records: Sequence[Record], code: ProjectCode, pace: Pace) -> None:

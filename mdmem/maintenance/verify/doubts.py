@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mdmem.core import places
 from mdmem.core.model import CURRENT, Finding, Freshness, Record
+from mdmem.core.pace import Pace
 from mdmem.core.refs import Scope
 from mdmem.core.results import CodeChange, Summary
 from mdmem.core.text import count
@@ -80,14 +81,15 @@ def survey(view: View, candidates: Iterable[Record]) -> Survey:
     return Survey(doubts, notes)
 
 
-def only_edited(view: View, scope: Scope | None = None) -> list[tuple[Record, str]]:
+def only_edited(view: View, scope: Scope | None = None, pace: Pace = iter) -> list[tuple[Record, str]]:
     """The memories in use that the code does not speak against, but whose code was edited, each with its search mark.
 
     Marks are cached, so this is far quicker than a `survey`. It finds only the edits in a memory's own files.
     """
     judged = view.with_verdicts(listing.in_order(view.in_use(scope), "importance"))
     records = [record for record, verdict in judged if verdict.freshness not in _SPOKEN_AGAINST_BY_CODE]
-    return [(record, mark) for record, mark in zip(records, view.changes.marks(records), strict=True) if mark]
+    marks = view.changes.marks(records, pace)
+    return [(record, mark) for record, mark in zip(records, marks, strict=True) if mark]
 
 
 def _rank(doubt: Doubt) -> int:
