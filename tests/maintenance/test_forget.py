@@ -34,12 +34,12 @@ def test_text_is_shown_then_removed_from_everywhere(home, repo, memories):
     memories.search("falcon"), memories.search("falcon", scope="journal")
 
     shown = cli_json("forget", "project falcon")
-    assert (len(shown["memories"]), len(shown["entries"]), shown["copies"]) == (5, 1, 1)
+    assert (len(shown["memories"]), len(shown["entries"]), shown["copies"]) == (5, 1, 2)  # An undo copy, a briefing
     assert "git history" in shown["notes"][0]
     assert memories.get("mine").content == "PROJECT FALCON pays."
 
     assert (
-        "Found in 5 memories, 1 journal entry and 1 other copy, and removed."
+        "Found in 5 memories, 1 journal entry and 2 other copies, and removed."
         in cli("forget", "project falcon", "--apply").stdout
     )
     agent.send("after_tool", tool="Bash", input={"command": "mdmem forget 'project falcon' --apply"})
