@@ -15,6 +15,8 @@ from tests.release import shop
 from tests.support import Agent, cli_json, private_folder, write
 from tests.test_format_1 import ABOUT_THE_MACHINE, contents
 
+pytestmark = pytest.mark.slow
+
 KEPT = Path(__file__).with_name("format_1_version_0_2")
 
 

@@ -3,8 +3,12 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from mdmem import Memories
 from tests.support import run
+
+pytestmark = pytest.mark.slow
 
 PROGRAM = """
 import json, sys

@@ -13,6 +13,8 @@ from mdmem import Memories, __version__
 from tests.endpoints import Reply, completion, serving
 from tests.support import cli, cli_json, private_folder, slugs, write
 
+pytestmark = pytest.mark.slow
+
 ROUNDING = "We round invoices per line because the tax office demands it."
 ANSWER = json.dumps({"memories": [{"title": "Rounding", "content": ROUNDING, "quote": ROUNDING}]})
 DRAFT = ANSWER.replace("Rounding", "Draft")

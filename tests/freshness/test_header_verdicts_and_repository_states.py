@@ -5,6 +5,8 @@ import pytest
 from mdmem import Memories
 from tests.support import Repo, cli, cli_json, days_ago, run, slugs, write
 
+pytestmark = pytest.mark.slow
+
 TEXT = "Login is handled in src/auth.py."
 
 

@@ -9,6 +9,8 @@ import pytest
 from mdmem.journal import files
 from tests.support import cli, hook, leave_room_for_titles_only
 
+pytestmark = pytest.mark.slow
+
 SESSION = "3f8d1c2a"
 ROUNDING = "Invoices round per line."
 WEBHOOKS = "Payment webhooks are retried five times with exponential backoff."

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support import cli_json
 
+pytestmark = pytest.mark.slow
+
 IGNORE = "<!-- mdmem: ignore -->"
 DEAD = "See `src/gone.py` and [this](gone.md)."
 

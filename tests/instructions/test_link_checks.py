@@ -4,6 +4,8 @@ import pytest
 
 from tests.instructions.support import findings, flags, report
 
+pytestmark = pytest.mark.slow
+
 GUIDE = """\
 # The `run_all` step: _fast_ & [safe](https://example.com)
 ## Set-up

@@ -11,6 +11,8 @@ from mdmem import Memories
 from mdmem.journal import activity, briefing_texts
 from tests.support import Agent, cli, cli_json, hook, private_folder
 
+pytestmark = pytest.mark.slow
+
 
 def logged(root):
     return Path(activity.file(root)).read_text()

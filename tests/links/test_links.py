@@ -5,6 +5,8 @@ import pytest
 from mdmem import Conflict, InvalidInput, Memories, NotFound
 from tests.support import Agent, cli, cli_json, diff, slugs, write
 
+pytestmark = pytest.mark.slow
+
 
 def pairs(links):
     return sorted((link.kind, link.ref) for link in links)

@@ -7,6 +7,8 @@ from mdmem import InvalidInput
 from tests.freshness.changes.support import BANNER, CLI, FIX, WORK, commit_edit, edit, store
 from tests.support import cli, cli_json
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def branch(repo, memories):

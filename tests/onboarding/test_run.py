@@ -10,6 +10,8 @@ from mdmem import Memories
 from tests.journal.transcripts.support import sample
 from tests.support import SCRIPTS, at_terminal, cli, cli_json, slugs, write
 
+pytestmark = pytest.mark.slow
+
 
 def outcomes(*options, **more):
     return {(step["topic"], step["name"]): step["outcome"] for step in cli_json("init", *options, **more)["steps"]}

@@ -7,6 +7,8 @@ from mdmem.core import cache
 from tests.journal.support import work
 from tests.support import Agent, cli, cli_json, days_ago, private_folder, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def worked(repo):

@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
+
 from tests.support import Agent
 from tests.web.conftest import AUTH
+
+pytestmark = pytest.mark.slow
 
 
 def test_stream_names_each_kind_of_change(shop, memories, site):

@@ -7,6 +7,8 @@ import pytest
 from tests.support import write
 from tests.web.conftest import AUTH
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("change", "file", "line"),

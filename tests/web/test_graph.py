@@ -1,7 +1,11 @@
 """The graph of memories, entities and files."""
 
+import pytest
+
 from tests.browser.site import running
 from tests.support import write
+
+pytestmark = pytest.mark.slow
 
 
 def test_graph_has_typed_edges_and_clusters(shop, memories, site):

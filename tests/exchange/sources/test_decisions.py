@@ -6,6 +6,8 @@ from mdmem.exchange.sources import decisions
 from tests.exchange.support import get, notes, outcomes
 from tests.support import cli
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     "record",

@@ -5,6 +5,8 @@ import pytest
 from tests.exchange.support import get, notes
 from tests.support import cli, cli_json
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     "link",

@@ -16,6 +16,8 @@ from tests.freshness.changes.support import (
     store,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("is_committed", [False, True])
 @pytest.mark.parametrize(

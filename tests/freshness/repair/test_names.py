@@ -6,6 +6,8 @@ import pytest
 
 from tests.freshness.repair.support import LOGIN, has_no_fix, repaired, stale
 
+pytestmark = pytest.mark.slow
+
 
 def named(name):
     return LOGIN.replace("login", name)

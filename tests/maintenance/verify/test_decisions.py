@@ -18,6 +18,8 @@ from tests.maintenance.verify.support import (
 )
 from tests.support import cli, cli_json
 
+pytestmark = pytest.mark.slow
+
 
 def opened(repo, caller):
     return InterfaceMemories(open_project(repo.root, caller), caller)

@@ -8,6 +8,8 @@ from mdmem.freshness.code.code_cache import CodeCache
 from mdmem.freshness.snapshot import Snapshot
 from mdmem.git.repository import Git
 
+pytestmark = pytest.mark.slow
+
 PYTHON = {"pyproject.toml": '[project.scripts]\nshop = "shop:main"\n'}
 NODE = {"package.json": '{"name": "@acme/shop", "bin": {"shop": "cli.js"}}'}
 GO = {"cmd/shop/main.go": "package main\n"}

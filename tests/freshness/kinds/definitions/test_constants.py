@@ -4,6 +4,8 @@ import pytest
 
 from tests.freshness.kinds.stories import anchors_of, changed, contradicted, edited
 
+pytestmark = pytest.mark.slow
+
 AUTH = """\
 SESSION_TTL = 3600
 COOKIE_NAME = "sid"
