@@ -8,7 +8,7 @@ import pytest
 
 from tests.server.support import MARKS, process
 
-pytestmark = [MARKS, pytest.mark.slow]
+pytestmark = [*MARKS, pytest.mark.slow]
 
 
 async def test_resources(repo, memories, connect):
