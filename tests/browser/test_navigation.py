@@ -118,6 +118,15 @@ def test_back_and_reload_keep_the_place_in_a_long_list(many, visit, expect):
     expect(row).to_have_attribute("aria-current", "true")
 
 
+def test_refresh_in_the_frame_of_a_scroll_keeps_the_new_place(many, visit, expect):
+    page = visit()
+    expect(page.locator(TITLES)).to_have_count(50)
+    page.evaluate(
+        "() => { document.querySelector('.results').scrollTop = 500; dispatchEvent(new Event('hashchange')); }"
+    )
+    assert scrolled(page, ".results") == 500
+
+
 def test_on_a_phone_filters_are_whole_and_the_list_keeps_its_place(many, visit, expect):
     page = visit(viewport=PHONE)
     expect(page.locator(TITLES)).to_have_count(50)

@@ -69,7 +69,10 @@ export function scrollKeeper(element) {
   let shown;
   element.addEventListener("scroll", () => element.offsetParent && places.set(shown, element.scrollTop));
   return (name = shown) => {
-    const place = places.get((shown = name)) ?? 0;
+    // A scroll is reported a frame late, so the element's own place is newer, unless hiding has reset it.
+    if (name === shown && element.scrollTop) places.set(name, element.scrollTop);
+    shown = name;
+    const place = places.get(name) ?? 0;
     if (element.scrollTop !== place) element.scrollTop = place;
   };
 }
