@@ -18,11 +18,15 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.md")}
 
 
+def commit_code(repo, folder):
+    for path in filter(Path.is_file, folder.rglob("*")):
+        write(repo.root / str(path.relative_to(folder)).removesuffix(".txt"), path.read_bytes())
+    repo.commit()
+
+
 @pytest.fixture
 def code(repo):
-    for path in filter(Path.is_file, (KEPT / "code").rglob("*")):
-        write(repo.root / str(path.relative_to(KEPT / "code")).removesuffix(".txt"), path.read_bytes())
-    repo.commit()
+    commit_code(repo, KEPT / "code")
 
 
 @pytest.fixture

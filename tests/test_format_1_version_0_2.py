@@ -13,7 +13,7 @@ from mdmem import Memories
 from mdmem.core import places
 from tests.release import shop
 from tests.support import Agent, cli_json, private_folder, write
-from tests.test_format_1 import ABOUT_THE_MACHINE, contents
+from tests.test_format_1 import ABOUT_THE_MACHINE, commit_code, contents
 
 pytestmark = pytest.mark.slow
 
@@ -22,9 +22,7 @@ KEPT = Path(__file__).with_name("format_1_version_0_2")
 
 @pytest.fixture
 def code(repo):
-    for path in filter(Path.is_file, (KEPT / "code").rglob("*")):
-        write(repo.root / str(path.relative_to(KEPT / "code")).removesuffix(".txt"), path.read_bytes())
-    repo.commit()
+    commit_code(repo, KEPT / "code")
 
 
 @pytest.fixture

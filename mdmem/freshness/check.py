@@ -14,7 +14,7 @@ from mdmem.freshness.claims.mentions import Claims
 from mdmem.freshness.code.gaps import REPOSITORY, Gap
 from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.evidence import Investigator, only_file
-from mdmem.freshness.failures import outcome_of
+from mdmem.freshness.failures import Outcome, outcome_of
 from mdmem.freshness.kinds import unread
 from mdmem.freshness.line_history import LineHistory
 from mdmem.freshness.parsed_memory import ParsedMemory
@@ -79,6 +79,18 @@ def unchecked(gaps: Iterable[Gap], failed: Iterable[Failure], line: int | None =
     ]
 
 
+def outcome_against(tree: Tree, memory: ParsedMemory, baseline: Baseline, snapshot: Snapshot) -> Outcome:
+    """Which of a memory's statements are checked against a tree, and which of those fail."""
+    return outcome_of(
+        baseline.claimed,
+        memory.claims,
+        tree,
+        earlier=partial(snapshot.when_written, memory.record),
+        ignored=memory.ignored,
+        is_about_today=not memory.is_for_later,
+    )
+
+
 def _if_plainly_holding(memory: ParsedMemory, tree: Tree) -> Examined | None:
     """The result in the usual case: the text is as it was anchored, and each anchor holds in its own file."""
     fingerprint = memory.fingerprint
@@ -102,14 +114,7 @@ def _in_full(
     files = {each.anchor.file for each in baseline.claimed}
     tree.trail = set(files)
     tree.expected = lambda: (each.anchor.name for each in baseline.claimed)
-    outcome = outcome_of(
-        baseline.claimed,
-        memory.claims,
-        tree,
-        earlier=partial(snapshot.when_written, memory.record),
-        ignored=memory.ignored,
-        is_about_today=not memory.is_for_later,
-    )
+    outcome = outcome_against(tree, memory, baseline, snapshot)
     result = Examined(outcome.checked, tree.trail, baseline, outcome.failures)
     tree.trail = set()
     result.awaits_code = _awaits_code(memory.claims, baseline, tree)

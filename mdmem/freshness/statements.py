@@ -1,12 +1,11 @@
 """A memory's statements one by one, and which of them its verdict rests on."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 from mdmem.core.text import one_line
 from mdmem.freshness.baselines import baseline_of
-from mdmem.freshness.failures import outcome_of
+from mdmem.freshness.check import outcome_against
 from mdmem.freshness.line_history import LineHistory
 from mdmem.freshness.parsed_memory import ParsedMemory
 from mdmem.freshness.snapshot import Snapshot
@@ -30,14 +29,8 @@ class Statement:
 def of(memory: ParsedMemory, snapshot: Snapshot) -> list[Statement]:
     """The statements that are checked against the working tree, among the sentences of prose that are not."""
     claims = memory.claims
-    outcome = outcome_of(
-        baseline_of(memory, snapshot, LineHistory(snapshot, [memory])).claimed,
-        claims,
-        snapshot.working,
-        earlier=partial(snapshot.when_written, memory.record),
-        ignored=memory.ignored,
-        is_about_today=not memory.is_for_later,
-    )
+    baseline = baseline_of(memory, snapshot, LineHistory(snapshot, [memory]))
+    outcome = outcome_against(snapshot.working, memory, baseline, snapshot)
     statements = []
     for sentence in [*claims.sentences, *(mention.sentence for mention in claims.files)]:
         text = one_line(sentence.text, _MOST_CHARS)

@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 from mdmem.core.errors import NotFound
 from mdmem.core.text import one_line
-from mdmem.journal import activity, briefing_texts, digests, files, session_ids, timeline
+from mdmem.journal import activity, briefing_texts, digests, files, results, session_ids, timeline
 from mdmem.journal.activity import Activity
 from mdmem.journal.entries import Entry
-
-_MOST_REQUEST_CHARS = 300
 
 Step = Entry | Activity
 
@@ -43,8 +41,8 @@ class Story:
     @property
     def request(self) -> str | None:
         """What the user asked for, if that was recorded."""
-        request = digests.of(self.entries).request if self.entries else None
-        return request and one_line(request, _MOST_REQUEST_CHARS)
+        entries = self.entries
+        return results.request_of(digests.of(entries)) if entries else None
 
 
 def of_hooks(root: Path | None, session: str | None = None, *, with_nothing: bool = False) -> HookFeed:

@@ -72,6 +72,11 @@ def whole_entry(journal: Journal, entry: Entry) -> JournalEntry:
     return JournalEntry(**vars(episode(journal, entry)), content=entry.text)
 
 
+def request_of(digest: digests.Digest) -> str | None:
+    """What the user asked for in a session, on one line, if that was recorded."""
+    return digest.request and one_line(digest.request, _MOST_REQUEST_CHARS)
+
+
 def session(journal: Journal, entries: list[Entry]) -> Session:
     """The summary of a journal that has these entries, of which there must be at least one."""
     digest = digests.of(entries)
@@ -83,7 +88,7 @@ def session(journal: Journal, entries: list[Entry]) -> Session:
         started=datetime.fromisoformat(entries[0].time),
         ended=datetime.fromisoformat(entries[-1].time),
         entries=len(entries),
-        request=digest.request and one_line(digest.request, _MOST_REQUEST_CHARS),
+        request=request_of(digest),
         files=digest.files,
         failed=[entry.command for entry in digest.failed],
     )

@@ -23,7 +23,7 @@ def scan(view: View) -> Overview:
         for scope in SCOPES
     }
     in_use = view.in_use()
-    levels = freshness_counts(view)
+    levels = freshness_counts(view, in_use)
     return Overview(
         root=view.root,
         total=len(records),
@@ -39,9 +39,9 @@ def scan(view: View) -> Overview:
     )
 
 
-def freshness_counts(view: View) -> dict[Freshness, int]:
-    """How many of the memories in use have each level of freshness."""
-    levels = Counter(verdict.freshness for _, verdict in view.with_verdicts(view.in_use()))
+def freshness_counts(view: View, records: list[Record]) -> dict[Freshness, int]:
+    """How many of some memories have each level of freshness."""
+    levels = Counter(verdict.freshness for _, verdict in view.with_verdicts(records))
     return {level: levels[level] for level in LEVELS}
 
 

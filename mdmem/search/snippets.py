@@ -5,7 +5,7 @@ from itertools import islice
 from mdmem.core.regex import lazy_regex
 from mdmem.core.text import one_line
 
-_WIDTH = 280  # In characters.
+WIDTH = 280  # In characters.
 _MOST_LEAD = 100  # The most characters to show ahead of the first match.
 _SENTENCE_BREAK = lazy_regex(r"[.!?]\s+|[。！？\n]\s*")
 
@@ -15,7 +15,7 @@ def passage(content: str, start: int) -> str:
     from mdmem.search import analysis  # Its stemmer is slow to import, and `around` does without.
 
     offset = 0
-    if len(content) > _WIDTH and start > 0:
+    if len(content) > WIDTH and start > 0:
         offset, _ = next(islice(analysis.word_spans(content), start, None), (0, 0))
     return _snippet(content, offset)
 
@@ -29,9 +29,9 @@ def around(content: str, words: str = "") -> str:
 def _snippet(content: str, offset: int) -> str:
     """One line of the content that shows the character at this offset."""
     begin = 0
-    if len(content) > _WIDTH:
+    if len(content) > WIDTH:
         begin = _sentence_start(content, offset)
-    line = one_line(content[begin : begin + _WIDTH * 3], _WIDTH)  # More than fits, since white space collapses.
+    line = one_line(content[begin : begin + WIDTH * 3], WIDTH)  # More than fits, since white space collapses.
     if begin > 0:
         return f"…{line}"
     return line

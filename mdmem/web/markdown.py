@@ -11,6 +11,7 @@ from markdown_it.token import Token
 
 from mdmem.core.regex import lazy_regex
 from mdmem.core.text import one_line
+from mdmem.search import snippets
 from mdmem.syntax import markdown, wikilinks
 
 Element = dict[str, Any]  # A `tag` and `children`, which are elements and strings; perhaps `href`, `ref` or `start`.
@@ -32,7 +33,6 @@ _MARKS_IN_CODE = lazy_regex(
 )
 _TITLE_LINE = lazy_regex(r"\s*# (?P<title>.*)")
 _INLINE_TAGS = ("a", "span", "code", "em", "strong", "s")
-_SNIPPET_CHARS = 280
 _SNIPPET_SOURCE_CHARS = 2000  # Markup may take far more room than the words that it leaves.
 _LEADING_WORDS = 8  # As many of a snippet's words are sought in its text.
 
@@ -73,7 +73,7 @@ def plain_snippet(text: str, snippet: str = "") -> str:
     earliest = max(0, begin - _SNIPPET_SOURCE_CHARS)
     before = _plain(text[earliest:begin])
     whole = _plain(text[earliest : begin + _SNIPPET_SOURCE_CHARS])
-    line = one_line(whole[whole.rfind(" ", 0, len(before) + 1) + 1 :], _SNIPPET_CHARS)
+    line = one_line(whole[whole.rfind(" ", 0, len(before) + 1) + 1 :], snippets.WIDTH)
     return f"…{line}" if begin else line
 
 

@@ -15,8 +15,8 @@ from mdmem.freshness.verdicts import LEVEL_OF
 from mdmem.search import listing
 from mdmem.workspace.view import View
 
-_SPOKEN_AGAINST_BY_CODE: tuple[Freshness, ...] = ("broken", "changed")
-_DOUBTFUL: tuple[Freshness, ...] = (*_SPOKEN_AGAINST_BY_CODE, "expired", "old")
+SPOKEN_AGAINST_BY_CODE: tuple[Freshness, ...] = ("broken", "changed")
+_DOUBTFUL: tuple[Freshness, ...] = (*SPOKEN_AGAINST_BY_CODE, "expired", "old")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +30,7 @@ class Doubt(Summary):
     @property
     def code_findings(self) -> list[Finding]:
         """The findings that come from the code, rather than from the memory's dates or status."""
-        grave = [finding for finding in self.findings if LEVEL_OF[finding.kind] in _SPOKEN_AGAINST_BY_CODE]
+        grave = [finding for finding in self.findings if LEVEL_OF[finding.kind] in SPOKEN_AGAINST_BY_CODE]
         return [finding for finding in grave if finding.kind != "marked-stale"]
 
     @property
@@ -87,7 +87,7 @@ def only_edited(view: View, scope: Scope | None = None, pace: Pace = iter) -> li
     Marks are cached, so this is far quicker than a `survey`. It finds only the edits in a memory's own files.
     """
     judged = view.with_verdicts(listing.in_order(view.in_use(scope), "importance"))
-    records = [record for record, verdict in judged if verdict.freshness not in _SPOKEN_AGAINST_BY_CODE]
+    records = [record for record, verdict in judged if verdict.freshness not in SPOKEN_AGAINST_BY_CODE]
     marks = view.changes.marks(records, pace)
     return [(record, mark) for record, mark in zip(records, marks, strict=True) if mark]
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from mdmem.consolidation import proposals
 from mdmem.core.errors import Refused
-from mdmem.core.model import Freshness
 from mdmem.freshness.verdicts import LEVEL_OF
 from mdmem.interface_api import InterfaceMemories
 from mdmem.maintenance import overview
@@ -20,7 +19,6 @@ from mdmem.search.filters import Filters
 from mdmem.web.api_answers import ONLOOKER
 from mdmem.web.pages import health, memories
 
-_WRONG: tuple[Freshness, ...] = ("broken", "changed")
 _MOST_LISTED = 5  # Of each level.
 
 
@@ -28,13 +26,13 @@ def store(project: Project) -> dict[str, Any]:
     """The count of each level of freshness, the first few memories that are wrong, and what else waits for the user."""
     with project.current().workspace.view(ONLOOKER) as view:
         first = {}
-        for level in _WRONG:
+        for level in doubts.SPOKEN_AGAINST_BY_CODE:
             rows = listing.listing(view, Filters(view, freshness=level), "importance", slice(_MOST_LISTED)).memories
             first[level] = [{"memory": row, "commands": memories.commands(row)} for row in rows]
         problems, duplicates = store_problems.find(view)
         unreadable = sum(problem.unreadable for problem in problems)
         return {
-            "freshness": overview.freshness_counts(view),
+            "freshness": overview.freshness_counts(view, view.in_use()),
             "first": first,
             "unreadable": unreadable,
             "problems": len(problems) - unreadable,
@@ -65,7 +63,7 @@ def instructions(project: Project) -> dict[str, Any]:
         {"path": passage.path, "place": place(passage.path), "level": LEVEL_OF[finding.kind], "finding": finding}
         for passage in report.passages
         for finding in passage.findings
-        if LEVEL_OF[finding.kind] in _WRONG
+        if LEVEL_OF[finding.kind] in doubts.SPOKEN_AGAINST_BY_CODE
     ]
     notes = [f"{place(problem.path)}: {problem.detail}" for problem in report.problems]
     if any(passage.freshness == "unknown" for passage in report.passages):

@@ -33,7 +33,7 @@ def outline(project: Project) -> dict[str, Any]:
 def freshness(project: Project) -> dict[Freshness, int]:
     """How many memories have each level of freshness."""
     with project.current().workspace.view(ONLOOKER) as view:
-        return overview.freshness_counts(view)
+        return overview.freshness_counts(view, view.in_use())
 
 
 def memory(project: Project, name: str) -> dict[str, Any]:
