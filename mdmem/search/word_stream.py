@@ -6,7 +6,7 @@ worked out only when a search is for a term that it may have.
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple
@@ -23,6 +23,9 @@ _END_OF_TEXT = b"\xff"  # No UTF-8 has this byte.
 _GAPS_TO_SPACES = bytes(byte if analysis.may_be_in_a_word(byte) else ord(" ") for byte in range(256))
 _WINDOW = 8  # The bytes of a trace that are compared, as one integer.
 _MOST_TERMS_KEPT = 50_000
+# Working on all the texts or chunks at once would take ten times their memory.
+_TEXTS_AT_ONCE = 500
+_CHUNKS_AT_ONCE = 100_000
 _TAGS = frozenset(language.tag for language in LANGUAGES)
 
 
@@ -132,10 +135,11 @@ class Reader:
         self._chunk_ids: dict[bytes, int] = defaultdict(count(1).__next__, {_END_OF_TEXT: 0})
         self._chunks = array("i")
 
-    def add(self, texts: Iterable[str]) -> None:
+    def add(self, texts: Sequence[str]) -> None:
         """Reads some more texts."""
-        data = (b" " + _END_OF_TEXT + b" ").join([*map(str.encode, texts), b""])
-        self._chunks.fromlist(list(map(self._chunk_ids.__getitem__, data.translate(_GAPS_TO_SPACES).split())))
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            data = (b" " + _END_OF_TEXT + b" ").join([*map(str.encode, texts[start : start + _TEXTS_AT_ONCE]), b""])
+            self._chunks.fromlist(list(map(self._chunk_ids.__getitem__, data.translate(_GAPS_TO_SPACES).split())))
 
     def finished(self) -> WordStream:
         """The words of all the texts."""
@@ -144,14 +148,26 @@ class Reader:
         for chunk in b"\n".join(self._chunk_ids).decode(errors="ignore").split("\n"):
             words += analysis.words(chunk)
             bounds.append(len(words))
-        chunks = np.frombuffer(self._chunks, dtype=np.int32)
-        sizes = np.diff(bounds)[chunks]
-        stream = joined_ranges(np.array(bounds)[chunks], sizes).astype(np.int32)
-        lengths = np.diff(np.cumsum(sizes)[chunks == 0], prepend=0)
+        stream, lengths = _spelled_out(np.frombuffer(self._chunks, dtype=np.int32), np.array(bounds))
 
         bare_words = analysis.bare(words)
         foreign = _foreign_terms(words, stream, lengths)
         return WordStream(Packed("\n".join(words), bare_words.encode(), stream.tobytes(), lengths.tobytes(), *foreign))
+
+
+def _spelled_out(chunks: NDArray[np.int32], bounds: Integers) -> tuple[NDArray[np.int32], Integers]:
+    """The ids of the words in a run of chunks, and the length in words of each text."""
+    sizes = np.diff(bounds)
+    pieces = [np.zeros(0, dtype=np.int32)]
+    ends = [np.zeros(1, dtype=np.int64)]
+    total = 0
+    for start in range(0, len(chunks), _CHUNKS_AT_ONCE):
+        some = chunks[start : start + _CHUNKS_AT_ONCE]
+        pieces.append(joined_ranges(bounds[some], sizes[some]).astype(np.int32))
+        ends.append(total + np.cumsum(sizes[some])[some == 0])
+        total += len(pieces[-1])
+    all_ends: Integers = np.concatenate(ends)
+    return np.concatenate(pieces), all_ends[1:] - all_ends[:-1]
 
 
 def _foreign_terms(

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdmem.core.english import IRREGULAR
-from mdmem.search import analysis
+from mdmem.search import analysis, word_stream
 from mdmem.search.documents import IndexDocument
 from mdmem.search.inversion import InvertedBatch
 from mdmem.search.word_stream import Reader
@@ -49,3 +49,9 @@ def test_every_word_has_a_trace_of_each_of_its_terms():
     for word in [*IRREGULAR, *map("".join, product(STARTS.split(), ENDINGS.split()))]:
         for term in analysis.terms_of(word):
             assert any(trace in word for trace in analysis.traces_of(term)), (word, term)
+
+
+def test_texts_that_are_read_in_several_parts_give_the_same(monkeypatch):
+    monkeypatch.setattr(word_stream, "_TEXTS_AT_ONCE", 2)
+    monkeypatch.setattr(word_stream, "_CHUNKS_AT_ONCE", 3)
+    assert_same_as_inverted([WORDS, "", "one", "fs::read e-mail", "", "the end"])
