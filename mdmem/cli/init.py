@@ -45,7 +45,7 @@ def _way_of_agreeing(*, yes: bool, may_ask: bool) -> Callable[[Offer], bool]:
     if yes or not may_ask:
         return lambda offer: yes
     if options.at_terminal():
-        return lambda offer: click.confirm(f"  {offer.question}", default=not offer.private)
+        return lambda offer: click.confirm(f"  {offer.question}", default=offer.is_advised)
     answers = piped_answers()
 
     def read_answer(offer: Offer) -> bool:

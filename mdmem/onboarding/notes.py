@@ -46,7 +46,8 @@ def _look_at(memories: InterfaceMemories, root: Path, source: NoteSource, loaded
         return Step("notes", source.name, "unchanged", [line, *problems], paths=[source.path])
 
     lines = [f"{heading}: {count(_written(plan), 'note')} to import.", *problems]
-    if source.name == "claude-memory":
+    is_read_already = source.name == "claude-memory"
+    if is_read_already:
         lines.append("Claude Code reads these itself, so import them only for your other agents.")
     is_private = source.scope == "project" and _is_private(source.path, root)
     if is_private:
@@ -56,7 +57,7 @@ def _look_at(memories: InterfaceMemories, root: Path, source: NoteSource, loaded
     if source.scope == "global":
         lines.append("These are not about one project, so they would be your own memories, in every project.")
     step = Step("notes", source.name, "offered", lines, _written(plan), [source.path], scope=source.scope)
-    return Offer(step, "Import?", partial(_import, memories, source, paths, plan), is_private)
+    return Offer(step, "Import?", partial(_import, memories, source, paths, plan), not (is_private or is_read_already))
 
 
 def _import(memories: InterfaceMemories, source: NoteSource, paths: list[Path], plan: ImportReport) -> Step:

@@ -38,13 +38,13 @@ class Step:
 class Offer(NamedTuple):
     """A change that waits for the user's answer to a `question`. `accept` makes it, and gives the step as it then is.
 
-    It is `private` if it would put text that only the user has seen where others may read it.
+    One that `is_advised` is what a bare Enter agrees to.
     """
 
     step: Step
     question: str
     accept: Callable[[], Step]
-    private: bool = False
+    is_advised: bool = True
 
 
 def failed(topic: Topic, name: str, error: MdmemError, doing: str) -> Step:

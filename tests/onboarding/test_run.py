@@ -107,12 +107,13 @@ def test_input_that_stays_open_and_silent_does_not_hang(project, home):
     assert not (project.root / ".openmemory").exists()
 
 
-def test_at_a_terminal_enter_agrees_except_to_publishing_private_notes(repo, home):
+def test_at_a_terminal_enter_agrees_except_to_notes_that_are_private_or_read_already(repo, home):
     write(home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(repo.root)) / "memory/tip.md", "A tip.")
     repo.commit({".gitignore": "memory-bank/\n", "memory-bank/progress.md": "Half done."})
     output = at_terminal("init", typed="\n\n\n").stdout
     assert ("Connected Claude Code." in output, "These are private now" in output) == (True, True)
-    assert [memory.ref for memory in Memories().list().memories] == ["local/tip"]
+    assert "Claude Code reads these itself" in output
+    assert Memories().list().memories == []
     assert not (repo.root / ".openmemory").exists()
 
 
