@@ -291,12 +291,15 @@ class Memories:
         with self._view() as view:
             return entities.known(view.in_force(view.visible()))
 
-    def review(self, scope: str | None = None) -> "Sequence[Concern]":
-        """The memories that a person should look at, with the evidence; the most pressing first."""
+    def review(self, scope: str | None = None, *, changes: bool = False) -> "Sequence[Concern]":
+        """The memories that a person should look at, with the evidence; the most pressing first.
+
+        `changes` adds the edits to their code, and the memories that have nothing else against them.
+        """
         from mdmem.maintenance import review
 
         with self._view() as view:
-            return review.concerns(view, arguments.scope(scope))
+            return review.concerns(view, arguments.scope(scope), changes=changes)
 
     def verify(
         self, scope: str | None = None, *, limit: int | None = 50, use_model: bool = True, again: bool = False

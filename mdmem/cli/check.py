@@ -89,7 +89,7 @@ def check(
         report(result, as_json or style == "json", of_documents if files or docs else check_report)
         is_plain = not (as_json or style == "json" or slug or slug_option or files or docs or staged or base or changes)
         if is_plain:
-            hint_at_edits(memories, scope)
+            hint_at_edits(memories, scope, "check")
     if _levels_found(result) & fail_on:
         raise SystemExit(1)
 

@@ -14,8 +14,9 @@ T = TypeVar("T")
 MOST_SECONDS = 2.0  # With no cache, looking at every memory can take longer than the check itself.
 
 
-def hint_at_edits(memories: InterfaceMemories, scope: str | None) -> None:
+def hint_at_edits(memories: InterfaceMemories, scope: str | None, command: str) -> None:
     """Says how many memories have no finding but code that was edited, as far as a quick look can tell."""
+    remedy = f"`mdmem {command} --changes`"
     is_complete = True
 
     def while_there_is_time(items: Sequence[T]) -> Iterator[T]:
@@ -30,6 +31,6 @@ def hint_at_edits(memories: InterfaceMemories, scope: str | None) -> None:
     number = memories.count_only_edited(scope, while_there_is_time)
     if number:
         edited = count(number, "memory") if is_complete else f"at least {count(number, 'memory')}"
-        click.echo(f"The code of {edited} without a warning was edited. `mdmem check --changes` shows how.")
+        click.echo(f"The code of {edited} without a warning was edited. {remedy} shows how.")
     elif not is_complete:
-        click.echo("There was no time to look for edits to every memory's code. `mdmem check --changes` does that.")
+        click.echo(f"There was no time to look for edits to every memory's code. {remedy} does that.")

@@ -13,6 +13,7 @@ from mdmem.core.model import Fix
 from mdmem.core.text import one_line, printable
 from mdmem.interface_api import InterfaceMemories
 from mdmem.maintenance.review import REASONS, Concern
+from mdmem.replies.changes import diff_lines
 
 _REASONS = options.choice("proposed", *REASONS)
 
@@ -20,8 +21,9 @@ _REASONS = options.choice("proposed", *REASONS)
 @click.command(epilog="Example: mdmem review --only broken")
 @options.scope
 @click.option("--only", multiple=True, type=_REASONS, help="Only for this reason. Repeatable.")
+@click.option("--changes", is_flag=True, help="Also go through those whose code was edited, and show the edits.")
 @options.with_store
-def review(memories: InterfaceMemories, as_json: bool, scope: str | None, only: tuple[str, ...]) -> None:
+def review(memories: InterfaceMemories, as_json: bool, scope: str | None, only: tuple[str, ...], changes: bool) -> None:
     """Go through the proposed memories and the doubtful ones, one key each.
 
     Without a terminal, the keys are read from standard input; once that ends, the rest are only shown.
@@ -32,12 +34,12 @@ def review(memories: InterfaceMemories, as_json: bool, scope: str | None, only: 
         proposed = [each for each in memories.proposals() if scope in (None, "all", each.scope)]
         updates = memories.proposed_updates(scope)
     if as_json:
-        doubtful = list(_concerns(memories, scope, only).values())
+        doubtful = list(_concerns(memories, scope, only, changes).values())
         print_json({"memories": doubtful, "proposals": proposed, "updates": [each.proposal for each in updates]})
         return
     if not (review_proposals.go_through(memories, proposed) and review_updates.go_through(memories, updates)):
         return
-    concerns = _concerns(memories, scope, only)
+    concerns = _concerns(memories, scope, only, changes)
     refs = list(concerns)
     for number, ref in enumerate(refs, 1):
         concern = concerns.get(ref)
@@ -51,15 +53,17 @@ def review(memories: InterfaceMemories, as_json: bool, scope: str | None, only: 
             continue
         _act(memories, concern, key)
         if any(reason.others for reason in concern.reasons):
-            concerns = _concerns(memories, scope, only)
+            concerns = _concerns(memories, scope, only, changes)
     click.echo("\nThat was all." if refs or proposed or updates else "Nothing needs review.")
-    if not only:
-        hint_at_edits(memories, scope)
+    if not (only or changes):
+        hint_at_edits(memories, scope, "review")
 
 
-def _concerns(memories: InterfaceMemories, scope: str | None, only: tuple[str, ...]) -> dict[str, Concern]:
+def _concerns(
+    memories: InterfaceMemories, scope: str | None, only: tuple[str, ...], changes: bool
+) -> dict[str, Concern]:
     """The doubtful memories by reference; with `only`, those that are doubted for one of these reasons."""
-    found = memories.review(scope)
+    found = memories.review(scope, changes=changes or "edited" in only)
     if only:
         found = [concern for concern in found if any(reason.kind in only for reason in concern.reasons)]
     return {concern.ref: concern for concern in found}
@@ -74,6 +78,7 @@ def _as_text(concern: Concern) -> str:
             lines.append(f"    it says: {reason.said}")
         if reason.fix:
             lines += _fix_lines(reason.fix)
+    lines += [f"    {line}" for line in diff_lines(concern.changes or [])]
     return "\n".join(lines)
 
 

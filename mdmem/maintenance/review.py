@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, get_args
 from mdmem.core.errors import InvalidInput
 from mdmem.core.model import CURRENT, STANDING_TYPES, Finding, Fix, Record
 from mdmem.core.refs import SCOPES, Scope
-from mdmem.core.results import Summary, Written
+from mdmem.core.results import CodeChange, Summary, Written
 from mdmem.core.text import count
 from mdmem.editing import delete, update
 from mdmem.editing.drafts import Plan
@@ -20,7 +20,7 @@ from mdmem.links import coherence
 from mdmem.links.link_index import name_from
 from mdmem.workspace.view import View
 
-ReasonKind = Literal["broken", "expired", "tie", "contradiction", "changed", "old", "duplicate", "unused"]
+ReasonKind = Literal["broken", "expired", "tie", "contradiction", "changed", "edited", "old", "duplicate", "unused"]
 REASONS: tuple[ReasonKind, ...] = get_args(ReasonKind)  # The most pressing first.
 # The freshness levels and kinds of clash that call for a review. Others, such as `unknown`, do not.
 _AS_REASON: dict[str, ReasonKind] = {kind: kind for kind in REASONS}
@@ -40,10 +40,14 @@ class Reason:
 
 @dataclass(frozen=True, kw_only=True)
 class Concern(Summary):
-    """A memory that a person should look at, with its text and the reasons, of which the most pressing is first."""
+    """A memory that a person should look at, with its text and the reasons, of which the most pressing is first.
+
+    `changes` are the edits to its code, if those were asked for.
+    """
 
     content: str
     reasons: list[Reason]
+    changes: list[CodeChange] | None = None
 
 
 class Case(NamedTuple):
@@ -53,26 +57,36 @@ class Case(NamedTuple):
     concern: Concern
 
 
-def concerns(view: View, scope: Scope | None = None) -> list[Concern]:
+def concerns(view: View, scope: Scope | None = None, *, changes: bool = False) -> list[Concern]:
     """The memories that a person should look at, the most pressing first."""
-    return [case.concern for case in cases(view, scope)]
+    return [case.concern for case in cases(view, scope, changes=changes)]
 
 
-def cases(view: View, scope: Scope | None) -> list[Case]:
-    """The memories that a person should look at, each with its record and the reasons."""
+def cases(view: View, scope: Scope | None, *, changes: bool = False) -> list[Case]:
+    """The memories that a person should look at, each with its record and the reasons.
+
+    With `changes`, which takes longer, an edit to a memory's code is a reason too.
+    """
     lifetimes = view.lifetimes
     records = [each for each in view.visible(scope) if each.readable and lifetimes.state(each) in (*CURRENT, "expired")]
     between_memories = _reasons_between_memories(view)
     used = _used_refs(view)
+    judged = view.with_verdicts(records)
+    edits: list[list[CodeChange] | None] = [None] * len(judged)
+    if changes:
+        edits = [each.found for each in view.changes.of(judged, pace=view.caller.progress("Comparing"))]
     found = []
-    for record, verdict in view.with_verdicts(records):
+    for (record, verdict), own_edits in zip(judged, edits, strict=True):
         reasons = _freshness_reasons(verdict) + between_memories[record.ref]
+        if own_edits:
+            reasons.append(Reason("edited", "its code has changed since it was written", said=None, others=[]))
         if record.ref not in used:
             reasons += _disuse_reasons(record, view.settings.stale_age_days)
         if reasons:
             reasons.sort(key=_rank)
             content = view.catalog.content(record) or ""
-            found.append(Case(record, Concern(**view.summary(record, verdict), content=content, reasons=reasons)))
+            concern = Concern(**view.summary(record, verdict), content=content, reasons=reasons, changes=own_edits)
+            found.append(Case(record, concern))
     return sorted(found, key=lambda case: (_rank(case.concern.reasons[0]), -case.record.importance, case.record.ref))
 
 

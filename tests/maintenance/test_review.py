@@ -119,3 +119,13 @@ def test_check_and_review_mention_a_change_of_behaviour_until_it_is_confirmed(re
         assert "The code of 1 memory without a warning was edited" in cli(command).stdout
     memories.update("backoff", confirm=True)
     assert "was edited" not in cli("check").stdout
+
+
+@pytest.mark.parametrize("asking", [["--changes"], ["--only", "edited"]])
+def test_review_goes_through_a_change_of_behaviour_if_asked(repo, memories, asking):
+    repo.commit({"retry.py": "def delay_for(count):\n    return count**4 + jitter()\n"})
+    memories.store("Backoff", "`delay_for` in retry.py adds jitter.")
+    repo.commit({"retry.py": "def delay_for(count):\n    return count**2 + jitter()\n"})
+    assert cli_json("review")["memories"] == []
+    assert "+    return count**2 + jitter()" in cli("review", *asking, stdin="c").stdout
+    assert "Nothing needs review" in cli("review", *asking).stdout
