@@ -24,6 +24,7 @@ PLACEHOLDER = lazy_regex(
     rf"(?i:(?<![a-z]){_STAND_IN}(?![a-z]))"
     r"|(?i:/(?:file|filename|module|feature|component)\w*(?:\.[a-z.]+|/)?$)|\b(?:My|Your)[A-Z]|\.\.\.|_$"
 )
+_USUAL_FOLDERS = ("src/", "lib/", "app/", "pkg/", "cmd/", "internal/", "test/", "tests/", "scripts/")
 _MOST_ASKED = 20  # Git may be asked about each missing path.
 
 
@@ -55,7 +56,7 @@ def not_found(claims: Claims, tree: Tree) -> Iterator[Mention]:
     lookup = path_lookup.Lookup(claims, tree)
     missing: dict[str, Mention] = {}
     for mention in claims.paths:
-        if not list(lookup.paths(mention)) and looks_ours(mention, claims, tree):
+        if not list(lookup.paths(mention)) and (looks_ours(mention, claims, tree) or _is_in_a_usual_folder(mention)):
             missing.setdefault(mention.text, mention)
     for mention in list(missing.values())[:_MOST_ASKED]:
         if not may_be_unlisted(mention, claims, tree):
@@ -70,6 +71,20 @@ def as_written(mention: Mention) -> str:
 
 def looks_ours(mention: Mention, claims: Claims, tree: Tree) -> bool:
     """Whether it has the shape of a real path, and starts in a folder of this project or ends in one of its files."""
+    if not _is_meant_as_real(mention):
+        return False
+    names = as_written(mention).rstrip("/").split("/")
+    is_misplaced = is_unmistakable(mention) and len(tree.listing.ending_with(names[-1])) == 1
+    return is_misplaced or has_folder(names[0], claims, tree)
+
+
+def _is_in_a_usual_folder(mention: Mention) -> bool:
+    """Whether it is a file such as `src/auth.py`, which unlike `django/db/models.py` names no other project."""
+    return is_unmistakable(mention) and mention.text.startswith(_USUAL_FOLDERS) and _is_meant_as_real(mention)
+
+
+def _is_meant_as_real(mention: Mention) -> bool:
+    """Whether it has the shape of a path, and is no placeholder, example, plan or generated file."""
     path = as_written(mention)
     if not _FILE_OR_FOLDER.fullmatch(path) or mention.text.startswith(("/", "@/")) or PLACEHOLDER.search(path):
         return False
@@ -79,10 +94,7 @@ def looks_ours(mention: Mention, claims: Claims, tree: Tree) -> bool:
     if path.endswith(".git") or names[0] == STORE or not GENERATED.isdisjoint(names):
         return False
     is_in_sample_code = mention.sentence.fenced and not (mention.is_drawn or mention.is_argument)
-    if is_in_sample_code or mention.sentence.is_imagined(mention.start):
-        return False
-    is_misplaced = is_unmistakable(mention) and len(tree.listing.ending_with(names[-1])) == 1
-    return is_misplaced or has_folder(names[0], claims, tree)
+    return not (is_in_sample_code or mention.sentence.is_imagined(mention.start))
 
 
 def has_folder(folder: str, claims: Claims, tree: Tree) -> bool:

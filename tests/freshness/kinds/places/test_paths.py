@@ -128,6 +128,7 @@ def test_file_in_a_submodule(repo, memories, tmp_path):
         ("When it changes, update each:\n\n- Tools (`src/tools/`)", True, True),
         ("Copy these:\n\n- `src/tools/`", True, False),
         ("See scr/auth.py.", True, False),
+        ("See lib/billing.py.", True, False),
         ("Create `src/tools/` first.", True, False),
         ("See src/auth.py and `shop/cart.py`.", False, False),
         ("Name it well, e.g. `src/tools.py`.", False, False),
