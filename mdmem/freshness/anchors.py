@@ -17,6 +17,7 @@ if TYPE_CHECKING:  # These are slow to import, and reading a header's anchors ta
 
 BY_NAME_ALONE = ("path", "module")  # The kinds that hold while a file exists, whatever is in it.
 DEFINITIONS = ("symbol", "defined")  # The kinds that hold while something is defined.
+RECIPES = ("task", "recipe")  # The kinds that hold while a task runner has a recipe.
 FINGERPRINT = "text"  # See `fingerprint.py`.
 SEEN = "seen"  # The kind that names a version of a file. See `changes/seen.py`.
 SETTLED = "settled"  # The kind that names the lines of an edit which a correction was about. See `changes/settled.py`.

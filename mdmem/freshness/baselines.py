@@ -97,11 +97,14 @@ def _with_history(
 
     undated = {line for line in memory.lines if line and (line not in origins or origins[line].cut_off)}
     hiding = _hiding(claims, claimed, consulted)
-    if has_baseline or not undated:
-        return Baseline(claimed, is_provisional=bool(undated), gaps=hiding)
+    if not undated:
+        return Baseline(claimed, gaps=hiding)
 
     # Only the working tree can say whether those lines refer to code.
     here = _found_in(snapshot.working, claims)
+    if has_baseline:
+        added = [each for each in _new_among(here, claimed) if _line_of(memory, each) in undated]
+        return Baseline([*claimed, *added], is_provisional=True, gaps=hiding)
     hiding += _hiding(claims, [*claimed, *here], {"": snapshot.working})
     references = [each for each in here if each.anchor.kind != SUPPORT]
     references += [Claimed(Anchor("path", path.text), path) for path in filter(paths.is_unmistakable, claims.paths)]

@@ -7,10 +7,11 @@ from functools import cache, partial
 
 from mdmem.core.model import Finding
 from mdmem.core.regex import lazy_regex
-from mdmem.freshness import kinds
+from mdmem.core.text import one_line
+from mdmem.freshness import fingerprint, kinds
 from mdmem.freshness.anchors import Failure, unread_files
 from mdmem.freshness.baselines import Baseline, baseline_of
-from mdmem.freshness.claims.mentions import Claims
+from mdmem.freshness.claims.mentions import Claims, Mention
 from mdmem.freshness.code.gaps import REPOSITORY, Gap
 from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.evidence import Investigator, only_file
@@ -25,6 +26,7 @@ from mdmem.git.repository import Git
 
 NO_BASELINE = Finding("no-baseline", None, "it refers to code, but has no anchors or history to compare that with")
 
+_MOST_MISTYPED = 5
 _MAY_STATE_A_VALUE = lazy_regex(r"""\d|["“]|\b(?:true|false)\b""", re.IGNORECASE)
 
 
@@ -39,6 +41,7 @@ class Examined:
     findings: list[Finding] = field(default_factory=list)
     code_moved_on: bool = True  # False only if it is anchored, and none of its files has changed.
     awaits_code: bool = False  # It gives a value to something that is nowhere yet, which any new file could contradict.
+    mistyped: list[Mention] = field(default_factory=list)  # What an edit by hand added, and the project lacks.
 
 
 def examine_each(
@@ -62,7 +65,7 @@ def examine_each(
             yield memory, result
     tree.trail = set()
 
-    investigator = Investigator(snapshot, tree, [each for result in failed.values() for each in result.failures])
+    investigator = Investigator.of(snapshot, tree, (each for result in failed.values() for each in result.failures))
     other_branch = cache(partial(_other_branch, snapshot.git))
     for memory, result in failed.items():
         result.findings = _findings(memory, result, investigator, snapshot, tree, other_branch)
@@ -93,8 +96,8 @@ def outcome_against(tree: Tree, memory: ParsedMemory, baseline: Baseline, snapsh
 
 def _if_plainly_holding(memory: ParsedMemory, tree: Tree) -> Examined | None:
     """The result in the usual case: the text is as it was anchored, and each anchor holds in its own file."""
-    fingerprint = memory.fingerprint
-    if fingerprint is None or fingerprint.checked is None:
+    checked = memory.fingerprint.checked if memory.fingerprint else None
+    if checked is None:
         return None
     if tree.refusal or memory.ignored or unread_files(memory.record):
         return None
@@ -103,7 +106,7 @@ def _if_plainly_holding(memory: ParsedMemory, tree: Tree) -> Examined | None:
         source = tree.source(anchor.file)
         if source is None or not kinds.KINDS[anchor.kind].holds_in(anchor, source):
             return None
-    return Examined(fingerprint.checked, relied_on={anchor.file for anchor in anchors})
+    return Examined(checked, relied_on={anchor.file for anchor in anchors})
 
 
 def _in_full(
@@ -118,6 +121,7 @@ def _in_full(
     result = Examined(outcome.checked, tree.trail, baseline, outcome.failures)
     tree.trail = set()
     result.awaits_code = _awaits_code(memory.claims, baseline, tree)
+    result.mistyped = _mistyped(memory, baseline, tree)
     if is_aged and files:
         result.code_moved_on = line_history.has_any_changed(memory, files)
     return result
@@ -128,6 +132,17 @@ def _awaits_code(claims: Claims, baseline: Baseline, tree: Tree) -> bool:
         return False
     absent = kinds.not_found(claims, [each.anchor for each in baseline.claimed], tree)
     return any(_MAY_STATE_A_VALUE.search(mention.sentence.text) for mention in absent)
+
+
+def _mistyped(memory: ParsedMemory, baseline: Baseline, tree: Tree) -> list[Mention]:
+    """The references that an edit by hand has added, and that are nowhere. A write would have warned of them."""
+    earlier = fingerprint.all_of(memory.record)
+    was_all_found = bool(earlier) and all(each.checked is not None for each in earlier)
+    if memory.fingerprint or not was_all_found or memory.is_for_later or baseline.gaps or tree.refusal:
+        return []
+    known = {*memory.ignored, *(each.mention.text for each in baseline.claimed)}
+    absent = kinds.not_found(memory.claims, [each.anchor for each in baseline.claimed], tree)
+    return [mention for mention in absent if mention.text not in known][:_MOST_MISTYPED]
 
 
 def _findings(
@@ -157,6 +172,9 @@ def _unchecked_findings(memory: ParsedMemory, result: Examined) -> list[Finding]
     findings = unchecked(result.baseline.gaps, result.failures)
     if result.baseline.is_missing:
         findings.append(_no_baseline(memory))
+    for mention in result.mistyped:
+        detail = f"`{one_line(mention.text, 80)}` is not in the project; correct that, or confirm the memory"
+        findings.append(Finding("no-baseline", mention.text, detail, line=mention.line or None))
     return findings
 
 

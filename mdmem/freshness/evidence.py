@@ -1,15 +1,16 @@
 """Turning a failure into a finding that can be acted on: the memory's words, the commit, and where things went."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from mdmem.core.model import Finding
 from mdmem.core.text import one_line
 from mdmem.freshness import successors
-from mdmem.freshness.anchors import BY_NAME_ALONE, DEFINITIONS, Anchor, Failure, Fault
+from mdmem.freshness.anchors import BY_NAME_ALONE, DEFINITIONS, RECIPES, Anchor, Failure, Fault
 from mdmem.freshness.code.gaps import CannotRead
+from mdmem.freshness.code.source import Source
 from mdmem.freshness.code.trees import Tree, names_one_file
 from mdmem.freshness.kinds import KINDS
 from mdmem.freshness.kinds.definitions import symbols
@@ -23,6 +24,7 @@ from mdmem.syntax import secrets
 _MOST_VERSIONS = 150
 _MOST_NAMED = 50  # For more files than this, git is asked to list them all.
 _DECIDED_AT_THE_NAME = (*DEFINITIONS, "name", "env", "value")
+_FOLLOW_A_MOVE = (*DEFINITIONS, "value", "equals", "param", "takes", "gives", "items", "count")
 _LINES_AROUND = 2  # Enough for a decorator above, or a wrapped value below.
 _CHARS_SAID = 300
 _CHARS_SAID_BEFORE = 160
@@ -58,16 +60,22 @@ def only_file(paths: Iterable[str]) -> str | None:
 class Investigator:
     """Explains a batch of failures with one pass over their files' history, which goes back no further than it must."""
 
-    def __init__(self, snapshot: Snapshot, tree: Tree, failures: Sequence[Failure]) -> None:
+    def __init__(self, snapshot: Snapshot, tree: Tree, places: Iterable[str]) -> None:
         self._snapshot = snapshot
         self._tree = tree
-        self._files = sorted({failure.claimed.anchor.file for failure in failures if not failure.is_unread})
+        self._files = sorted(set(places))
         self._log = snapshot.changes_to(self._files)
         self._changes: dict[str, list[_Cause]] = defaultdict(list)  # As far as the log has been read.
         self._explained: dict[tuple[Anchor, Fault], _Explanation] = {}
         self._certain: dict[tuple[Anchor, Fault], str | None] = {}
         self._causes: dict[Anchor, _Cause | None] = {}
         self._held: dict[tuple[Anchor, str], bool] = {}
+        self._new_places: dict[str, str | None] = {}
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, tree: Tree, failures: Iterable[Failure]) -> "Investigator":
+        """The investigator of a batch of failures."""
+        return cls(snapshot, tree, (failure.claimed.anchor.file for failure in failures if not failure.is_unread))
 
     def finding(self, failure: Failure) -> Finding:
         """Turns one of the batch's failures into a finding, with the text's words and, if known, the commit that broke
@@ -106,7 +114,7 @@ class Investigator:
     def _if_certain(self, now: str | None, anchor: Anchor, fault: Fault) -> str | None:
         if now is None or LEVEL_OF[fault.kind] != "broken":
             return None
-        if fault.kind in ("value-changed", "version-changed"):
+        if fault.kind in ("value-changed", "version-changed") or anchor.kind in RECIPES:
             return now
         cause = self._cause(symbols.traced(anchor, fault))
         try:
@@ -131,13 +139,28 @@ class Investigator:
 
     def _sure_name(self, anchor: Anchor, guess: str, cause: _Cause | None) -> str | None:
         """Judged by the change that took the name away, since later edits to the body hide a plain rename."""
-        if cause is None or not (cause.version.before and cause.version.after):
+        versions = self._versions_around(anchor.file, cause)
+        return successors.sure_name(anchor.name, guess, *versions) if versions else None
+
+    def _versions_around(self, file: str, cause: _Cause | None) -> tuple[Source, Source] | None:
+        """A file before and after a change. After one that moved it, or is uncommitted, that is as it is now."""
+        if cause is None or not cause.version.before:
             return None
-        old = self._snapshot.version(anchor.file, cause.version.before)
-        new = (
-            self._snapshot.version(anchor.file, cause.version.after) if cause.commit else self._tree.source(anchor.file)
-        )
-        return successors.sure_name(anchor.name, guess, old, new) if new else None
+        after = cause.version.after if cause.commit else None
+        new = self._snapshot.version(file, after) if after else self._current(file)
+        return (self._snapshot.version(file, cause.version.before), new) if new else None
+
+    def _current(self, file: str) -> Source | None:
+        """A file as it is now, wherever it has moved."""
+        return self._tree.source(self._new_place(file) or file)
+
+    def _new_place(self, file: str) -> str | None:
+        """Where a file that is gone has moved to, if history shows that."""
+        if file not in self._new_places:
+            cause = None if self._tree.exists(file) else self._cause(Anchor("path", file))
+            place = cause and successors.new_place(file, cause.version, cause.commit, self._snapshot, self._tree)
+            self._new_places[file] = place
+        return self._new_places[file]
 
     def _explanation(self, failure: Failure) -> _Explanation:
         key = failure.claimed.anchor, failure.fault
@@ -172,21 +195,38 @@ class Investigator:
             if place:
                 moved = "moved" if cause else "may have moved"
                 return fault._replace(detail=f"{fault.detail}; it {moved} to {place}", now=place)
-        if fault.kind == "symbol-gone" and cause and cause.version.before:
-            current = self._tree.source(anchor.file)
-            old = self._snapshot.version(anchor.file, cause.version.before)
-            name = successors.new_name(anchor, old, current) if current else None
-            if name:
-                return fault._replace(detail=f"{fault.detail}; it seems to be `{name}` now", now=name)
+        name = self._new_name(anchor, fault, cause)
+        if name:
+            return fault._replace(detail=f"{fault.detail}; it seems to be `{name}` now", now=name)
         return fault
+
+    def _new_name(self, anchor: Anchor, fault: Fault, cause: _Cause | None) -> str | None:
+        """What a definition or a recipe that is gone seems to be called now."""
+        is_recipe = anchor.kind in RECIPES
+        if not (is_recipe or fault.kind == "symbol-gone") or cause is None or not cause.version.before:
+            return None
+        current = self._current(anchor.file)
+        if current is None:
+            return None
+        old = self._snapshot.version(anchor.file, cause.version.before)
+        return successors.new_recipe(anchor, old, current) if is_recipe else successors.new_name(anchor, old, current)
 
     def _cause(self, anchor: Anchor) -> _Cause | None:
         if anchor not in self._causes:
             try:
-                self._causes[anchor] = self._last_change_that_broke(anchor)
+                self._causes[anchor] = self._cause_after_a_move(anchor) or self._last_change_that_broke(anchor)
             except CannotRead:
                 self._causes[anchor] = None  # Passing over that version would blame the wrong commit.
         return self._causes[anchor]
+
+    def _cause_after_a_move(self, anchor: Anchor) -> _Cause | None:
+        """The change that broke an anchor in the place to which its file has moved. The move itself did no harm."""
+        place = self._new_place(anchor.file) if anchor.kind in _FOLLOW_A_MOVE else None
+        source = self._tree.source(place) if place else None
+        if source is None or KINDS[anchor.kind].holds_in(anchor, source):
+            return None
+        there = Investigator(self._snapshot, self._tree, [source.path])
+        return there._last_change_that_broke(anchor._replace(file=source.path))
 
     def _last_change_that_broke(self, anchor: Anchor) -> _Cause | None:
         if names_one_file(anchor.file):

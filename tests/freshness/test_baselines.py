@@ -233,3 +233,36 @@ def test_git_calls_do_not_grow_with_the_memories(tmp_path, monkeypatch):
         assert f"{size} broken" in run("mdmem", "check", cwd=repo.root, env=environment).stdout
         calls.append(len(log.read_text()))
     assert calls[0] == calls[1]
+
+
+@pytest.fixture
+def broken_by_a_rename(repo, memories):
+    repo.commit({"Makefile": "smoke:\n\tgo test\n"})
+    memory = memories.store("Tests", "Run `make smoke` first.")
+    repo.commit()
+    repo.commit({"Makefile": "e2e:\n\tgo test\n"})
+    return memory
+
+
+def test_correction_by_hand_counts_as_checked_before_it_is_committed(repo, broken_by_a_rename):
+    retype(broken_by_a_rename.path, "make smoke", "make e2e")
+    memory = Memories(repo.root).get("tests")
+    assert (memory.freshness, memory.checked) == ("fresh", 1)
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_correction_by_hand_to_something_absent_is_unknown_until_confirmed(repo, broken_by_a_rename, is_committed):
+    retype(broken_by_a_rename.path, "make smoke", "make e2f")
+    if is_committed:
+        repo.commit()
+    assert "project/tests: unknown" in cli("check").stdout
+    assert "`make e2f` is not in the project" in cli("check").stdout
+    assert Memories(repo.root).update("tests", confirm=True).freshness == "fresh"
+
+
+def test_edit_by_hand_does_not_bring_up_what_the_write_warned_of(repo, memories):
+    repo.commit({"src/auth.py": CODE})
+    memory = memories.store("Auth", "`require_session` calls into src/tokens.py. It is quick.")
+    assert "src/tokens.py" in memory.notes[0]
+    retype(memory.path, "quick", "fast")
+    assert freshness(repo) == "fresh"

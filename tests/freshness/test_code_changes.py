@@ -102,7 +102,7 @@ def after(repo, memories):
         ("We are on redis 5.0.", edit("pyproject.toml", "5.0.1", "6.1"), "version-changed", ">=6.1"),
         ("It needs Python 3.11+.", edit("pyproject.toml", "3.11", "3.13"), "version-changed", ">=3.13"),
         ("Retry with the tenacity package.", edit("pyproject.toml", ', "tenacity"', ""), "dependency-gone", None),
-        ("Run `make lint`.", edit("Makefile", "lint", "style"), "command-gone", None),
+        ("Run `make lint`.", edit("Makefile", "lint", "style"), "command-gone", "style"),
         ("First npm run build:css, always.", {"web/package.json": "{}"}, "command-gone", None),
         ("Run `shop users sync-all`.", edit("src/shop/users.py", "sync-all", "refresh"), "command-gone", None),
         (
