@@ -89,16 +89,23 @@ def _is_recorded_otherwise(contradiction: Failure, failed: list[Failure]) -> boo
 
 
 def _most_telling(failed: list[Failure]) -> list[Failure]:
-    """The gravest failure of each reference. A lost support is left out where its sentence has another failure."""
+    """The gravest failure of each reference. A lost support is left out where another failure explains it."""
 
     def gravity(failure: Failure) -> tuple[bool, int]:
         return failure.claimed.anchor.kind in SUPPORTS, LEVELS.index(LEVEL_OF[failure.fault.kind])
 
     kept: dict[str, Failure] = {}
     for failure in sorted(failed, key=gravity):
-        sentence = failure.claimed.mention.sentence
         repeats = failure.claimed.anchor.kind in SUPPORTS and not failure.is_unread
-        if repeats and any(other.claimed.mention.sentence is sentence for other in kept.values()):
+        if repeats and any(_explains(other, failure) for other in kept.values()):
             continue
         kept.setdefault(failure.fault.reference, failure)
     return sorted(kept.values(), key=lambda failure: (failure.claimed.mention.line, failure.claimed.mention.start))
+
+
+def _explains(failure: Failure, lost_support: Failure) -> bool:
+    """Whether a failure is in the same sentence as a lost support, or is the new value of the constant that gave it."""
+    if failure.claimed.mention.sentence is lost_support.claimed.mention.sentence:
+        return True
+    anchor, support = failure.claimed.anchor, lost_support.claimed.anchor
+    return failure.fault.kind == "value-changed" and (anchor.file, anchor.name) == (support.file, support.name)

@@ -116,8 +116,11 @@ def _unanswered(
 
 
 def _prose(memory: ParsedMemory) -> list[str]:
-    """A memory's ordinary words, in order."""
-    return [word for sentence in memory.claims.sentences for word in _PROSE_WORD.findall(sentence.masked)]
+    """A memory's ordinary words, in order. A name in the code is none, with or without backticks."""
+    claims = memory.claims
+    in_names = {(name.sentence, name.start + offset) for name in claims.names for offset in range(len(name.text))}
+    words = ((sentence, word) for sentence in claims.sentences for word in _PROSE_WORD.finditer(sentence.masked))
+    return [word[0] for sentence, word in words if (sentence, word.start()) not in in_names]
 
 
 def _code_terms(memory: ParsedMemory) -> set[str]:

@@ -79,6 +79,8 @@ class Repairer:
                 return places.moved_definition(failure, now, claims, self._tree)
             case "symbol-gone" | "symbol-moved":
                 return names.renamed(failure, now, claims)
+            case "command-gone":
+                return names.renamed_recipe(failure, now, claims)
             case "value-changed" | "version-changed":
                 return values.restated(failure, now, claims, self._tree)
         return None

@@ -7,7 +7,7 @@ from mdmem.core.model import Fix
 from mdmem.core.regex import lazy_regex
 from mdmem.freshness.repair.drafts import FIRST_FILE, TEXT, TITLE, Draft, Splice
 
-_WORD = lazy_regex(r"\w+")
+_WORD = lazy_regex(r"\w+(?:[./-]\w+)*")  # With all of a path, since a `find` of "rb is 25" looks cut off.
 _MOST_WORDS_AROUND = 12
 _FEWEST_CHARS = 8
 _MOST_CHARS = 4000
@@ -65,21 +65,21 @@ def _unmistakable_span(
 
 
 def _spans_around(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """A range with some whole words added on either side. Backticks are added in pairs where that is possible."""
+    """A range with some whole words added on either side. Quotes are added in pairs where that is possible."""
     starts = [word.start() for word in _WORD.finditer(text, 0, start)][-_MOST_WORDS_AROUND:]
     ends = [word.end() for word in _WORD.finditer(text, end)][:_MOST_WORDS_AROUND]
     for left in [start, *starts]:
         for right in [end, *ends]:
-            yield _with_backticks(text, left, right)
+            yield _paired('"', text, *_paired("`", text, left, right))
     yield 0, len(text)
 
 
-def _with_backticks(text: str, start: int, end: int) -> tuple[int, int]:
-    if text.count("`", start, end) % 2 == 0:
+def _paired(quote: str, text: str, start: int, end: int) -> tuple[int, int]:
+    if text.count(quote, start, end) % 2 == 0:
         return start, end
-    if text.endswith("`", 0, start):
+    if text.endswith(quote, 0, start):
         return start - 1, end
-    return start, end + text.startswith("`", end)
+    return start, end + text.startswith(quote, end)
 
 
 def _count(words: str, parts: Sequence[str]) -> int:

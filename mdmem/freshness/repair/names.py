@@ -1,11 +1,13 @@
-"""Corrections for a definition that has been renamed."""
+"""Corrections for a definition or a recipe that has been renamed."""
 
 import re
 
 from mdmem.core.regex import lazy_regex
 from mdmem.freshness.anchors import Failure
+from mdmem.freshness.claims import recipe_calls
 from mdmem.freshness.claims.mentions import Claims, Mention, is_distinctive, parts
 from mdmem.freshness.claims.sentences import Sentence
+from mdmem.freshness.kinds.configuration import recipes
 from mdmem.freshness.repair.corrections import Correction, Rewording, left_over, read_well
 
 # "Despite its name" or "is misspelled" would not be true of another name.
@@ -28,12 +30,30 @@ def renamed(failure: Failure, new_name: str, claims: Claims) -> Correction | Non
             word = re.search(rf"(?<![\w$]){re.escape(old)}(?![\w$])", mention.text)
             if word:
                 rewordings.append(Rewording(mention.sentence, mention.start + word.start(), old, new))
+    return Correction(rewordings, anchor._replace(name=new_name)) if _fit(old, rewordings, claims) else None
+
+
+def renamed_recipe(failure: Failure, new: str, claims: Claims) -> Correction | None:
+    """Puts a recipe's new name in each command that runs it."""
+    anchor = failure.claimed.anchor
+    _, old = recipes.recipe_of(anchor)
+    rewordings = []
+    for call in recipes.calls_of(anchor, claims):
+        words = list(re.finditer(rf"(?<= ){re.escape(old)}(?!\S)", call.mention.text))
+        # `npm test` works, but `npm unit` does not, and `yarn audit` would not run a script.
+        if len(words) != 1 or (call.runner.name in recipe_calls.HAVE_OWN_COMMANDS and not call.says_run):
+            return None
+        rewordings.append(Rewording(call.mention.sentence, call.mention.start + words[0].start(), old, new))
+    renamed_anchor = anchor._replace(name=anchor.name.removesuffix(old) + new)
+    return Correction(rewordings, renamed_anchor) if _fit(old, rewordings, claims) else None
+
+
+def _fit(old: str, rewordings: list[Rewording], claims: Claims) -> bool:
+    """Whether a text makes sense once an old name has been replaced in these places."""
     if not read_well(rewordings, claims) or any(_ABOUT_THE_NAME.search(each.sentence.masked) for each in rewordings):
-        return None
+        return False
     # Where the text denies the name, or has it in a way that was not understood, it would be left half corrected.
-    if any(_is_code(old, sentence, position) for sentence, position in left_over(old, rewordings, claims)):
-        return None
-    return Correction(rewordings, anchor._replace(name=new_name))
+    return not any(_is_code(old, sentence, position) for sentence, position in left_over(old, rewordings, claims))
 
 
 def _is_of_another_owner(mention: Mention, member: str, owner: str | None) -> bool:

@@ -92,18 +92,21 @@ def restated(failure: Failure, now: str, claims: Claims, tree: Tree) -> Correcti
         if len(elsewhere) > 1 or _has_other_numbers(elsewhere[0].sentence, elsewhere, names):
             return None
         rewordings.append(elsewhere.pop())  # A title sums the text up, where that value is only this one.
+    elif rewordings and claims.sentences[0] not in about:
+        rewordings += _in_another_unit(change, claims.sentences[0])
     if not rewordings or not all(map(_is_stated, rewordings)):
         return None
-    if anchor.kind in _VERSIONS:
-        manifest = tree.source(failure.path)
-        fits = manifest and all(_can_take_version(each, now, manifest.text) for each in rewordings)
-    else:
-        fits = all(map(_can_take_value, rewordings))
-    if not fits:
-        return None
-    if _is_built_on(change, rewordings, elsewhere, claims):
+    if not _suit(rewordings, failure, now, tree) or _is_built_on(change, rewordings, elsewhere, claims):
         return None
     return Correction(rewordings, change.anchor)
+
+
+def _suit(rewordings: list[Rewording], failure: Failure, now: str, tree: Tree) -> bool:
+    """Whether the words around each old value suit the new one as well."""
+    if failure.claimed.anchor.kind not in _VERSIONS:
+        return all(map(_can_take_value, rewordings))
+    manifest = tree.source(failure.path)
+    return manifest is not None and all(_can_take_version(each, now, manifest.text) for each in rewordings)
 
 
 def _change(anchor: Anchor, now: str) -> _Change | None:
@@ -149,6 +152,21 @@ def _written(change: _Change, sentence: Sentence) -> Iterator[Rewording]:
         for match in re.finditer(before + re.escape(old) + after, sentence.text):
             if not _NO_VALUE_FOLLOWS.search(sentence.text[: match.start()]):
                 yield Rewording(sentence, match.start(), old, new)
+
+
+def _in_another_unit(change: _Change, title: Sentence) -> Iterator[Rewording]:
+    """A rewording if a title's only number is the old value in another unit, in which the new value is whole too."""
+    given = _all_quantities(title)
+    are_numbers = _NUMBER.fullmatch(change.old) and _NUMBER.fullmatch(change.new)
+    if change.anchor.kind in _VERSIONS or not are_numbers or len(given) != 1 or not given[0].scales:
+        return
+    [quantity] = given
+    written = _NUMBER.match(title.text, quantity.start)
+    old = values.to_number(change.old)
+    if written and old and quantity.is_as_much_as(in_code(old, change.anchor.value)):
+        new = quantity.number * values.to_number(change.new) / old
+        if new.is_integer() and not _ARGUES.search(title.masked):
+            yield Rewording(title, quantity.start, written[0], f"{new:.15g}")
 
 
 def _spellings(change: _Change) -> dict[str, str]:

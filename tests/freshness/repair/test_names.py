@@ -1,9 +1,11 @@
-"""Fixes for definitions that have been renamed."""
+"""Fixes for definitions and recipes that have been renamed."""
 
+import json
 from textwrap import indent
 
 import pytest
 
+from mdmem import Memories
 from tests.freshness.repair.support import LOGIN, has_no_fix, repaired, stale
 
 pytestmark = pytest.mark.slow
@@ -80,3 +82,59 @@ def test_lookalikes_that_are_renamed_together_each_get_their_own_name(repo):
 
     memory = stale(repo, "Use `check_admin` or `check_guest`.", pair("check"), pair("verify"))
     assert repaired(repo, memory).content == "Use `verify_admin` or `verify_guest`."
+
+
+FILLER = "".join(f"LIMIT_{number} = {number}\n" for number in range(20))
+BEFORE, AFTER = (LOGIN.replace("login", name) + FILLER for name in ("log_in_user", "sign_in"))
+
+
+@pytest.mark.parametrize(
+    ("steps", "blamed"),
+    [
+        ([{"auth.py": None, "access.py": BEFORE}, {"access.py": AFTER}], "HEAD"),
+        ([{"auth.py": AFTER}, {"auth.py": None, "access.py": AFTER}], "HEAD~"),
+        ([{"README.md": "Hello."}, {"auth.py": None, "access.py": AFTER}], "HEAD"),
+    ],
+    ids=["moved first", "renamed first", "both at once"],
+)
+def test_rename_is_followed_across_a_move_of_its_file(repo, memories, steps, blamed):
+    repo.commit({"auth.py": BEFORE})
+    memories.store("Note", "`log_in_user` in auth.py opens the session.", slug="note")
+    for step in ({}, *steps):
+        repo.commit(step)
+    memory = memories.get("note")
+    [finding] = [each for each in memory.findings if each.kind == "symbol-gone"]
+    assert (finding.now, finding.commit) == ("sign_in", repo.git("rev-parse", blamed))
+    result = repaired(repo, memory)
+    assert (result.content, result.freshness) == ("`sign_in` in access.py opens the session.", "fresh")
+
+
+def test_rename_of_a_name_without_backticks_leaves_no_edit_to_read(repo):
+    memory = stale(repo, "log_in_user() opens the session.", {"auth.py": BEFORE}, {"auth.py": AFTER})
+    assert repaired(repo, memory).notes == []
+    assert Memories(repo.root).get("note").changes == []
+
+
+MAKE = tuple({"Makefile": f".PHONY: {name}\n{name}:\n\tgo test ./e2e\nlint:\n\tgo vet\n"} for name in ("smoke", "e2e"))
+NPM = tuple({"package.json": json.dumps({"scripts": {name: "node --test"}})} for name in ("test", "unit"))
+POE = tuple({"pyproject.toml": f'[tool.poe.tasks]\n{name} = "ruff format"\n'} for name in ("fmt", "tidy"))
+TWO_HEIRS = MAKE[0], {"Makefile": "e2e:\n\tgo test ./e2e\nslow:\n\tgo test ./e2e\n"}
+OTHER_BODY = MAKE[0], {"Makefile": "e2e:\n\tgo build ./...\n"}
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "expected"),
+    [
+        (MAKE, "Run `make smoke` before a release.", "Run `make e2e` before a release."),
+        (MAKE, "Run `make lint smoke`, or only `make smoke`.", "Run `make lint e2e`, or only `make e2e`."),
+        (NPM, "Run `npm run test` first.", "Run `npm run unit` first."),
+        (POE, "Run `poe fmt` first.", "Run `poe tidy` first."),
+        (NPM, "Run `npm test` first.", None),
+        (MAKE, "Run `make smoke`. The `smoke` target needs a token.", None),
+        (TWO_HEIRS, "Run `make smoke` before a release.", None),
+        (OTHER_BODY, "Run `make smoke` before a release.", None),
+    ],
+)
+def test_renamed_recipe_is_fixed_where_that_is_certain(repo, code, text, expected):
+    memory = stale(repo, text, *code)
+    assert (None if has_no_fix(memory) else repaired(repo, memory).content) == expected

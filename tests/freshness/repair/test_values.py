@@ -2,6 +2,7 @@
 
 import pytest
 
+from mdmem import Memories
 from tests.freshness.repair.support import has_no_fix, repaired, stale
 
 pytestmark = pytest.mark.slow
@@ -101,3 +102,36 @@ def test_values_that_take_each_others_place_are_fixed_in_turn(repo):
     text = "`LOW_MARK` is 5. `HIGH_MARK` is 10."
     memory = stale(repo, text, {"a.py": "LOW_MARK = 5\nHIGH_MARK = 10\n"}, {"a.py": "LOW_MARK = 10\nHIGH_MARK = 20\n"})
     assert repaired(repo, memory).content == "`LOW_MARK` is 10. `HIGH_MARK` is 20."
+
+
+@pytest.mark.parametrize(
+    ("title", "now", "expected"),
+    [
+        ("Plugins time out after 10 seconds", 30000, "Plugins time out after 30 seconds"),
+        ("The time-out is 10s", 5000, "The time-out is 5s"),
+        ("Plugins time out after 10 seconds", 2500, None),
+        ("Plugins time out after 10 seconds", 1000, None),
+        ("Plugins time out after ten seconds", 30000, None),
+        ("3 tries of 10 seconds", 30000, None),
+    ],
+)
+def test_title_in_another_unit_is_corrected_if_the_new_value_suits_it(repo, title, now, expected):
+    code = ({"a.py": f"TIMEOUT_MS = {value}\n"} for value in (10000, now))
+    memory = stale(repo, "`TIMEOUT_MS` is 10000.", *code, title=title)
+    assert (None if has_no_fix(memory) else repaired(repo, memory).title) == expected
+
+
+def test_fix_cuts_neither_a_path_nor_a_quotation(repo):
+    [finding] = stale(repo, "`TTL` in auth.py is 3600.", *TTL).findings
+    assert finding.fix["find"] == "auth.py is 3600"
+    repo.git("rm", "-rq", ".openmemory")
+    hosts = ({"a.py": f'TENANCY_HOST = "{host}"\n'} for host in ("ghe.com", "ghe.io"))
+    [finding] = stale(repo, 'The constant `TENANCY_HOST` is "ghe.com".', *hosts, title="Hosts end in ghe.com").findings
+    assert finding.fix["find"] == 'is "ghe.com"'
+
+
+def test_value_that_changed_after_its_file_moved_is_blamed_on_that_change(repo):
+    stale(repo, "`TTL` in auth.py is 3600.", TTL[0], {"auth.py": None, "login.py": TTL[0]["auth.py"]})
+    commit = repo.commit({"login.py": TTL[1]["auth.py"]})
+    [finding] = [each for each in Memories(repo.root).get("note").findings if each.kind == "value-changed"]
+    assert finding.commit == commit
