@@ -35,7 +35,7 @@ def _plan_archiving(view: View, record: Record, revision: str | None) -> Plan:
     plan = update.plan(view, record, Edit({"status": "archived"}, revision=revision))
     if not plan.files:
         return plan
-    notes = ["It is hidden, not gone: set its status to active to bring it back."]
+    notes = ["It is hidden, not gone: update its status to active to bring it back."]
     if view.lifetimes.state(record) in (*CURRENT, "expired"):  # Otherwise a later version still hides the earlier ones.
         notes += _note_on_predecessors(view, record)
     return replace(plan, outcome="archived", notes=notes)

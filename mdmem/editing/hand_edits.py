@@ -7,6 +7,7 @@ from mdmem.core.model import Record
 from mdmem.core.results import Written
 from mdmem.core.text import decode, decode_leniently, encoding_of
 from mdmem.editing.drafts import Plan, anchored, first_flaw, refuse_protected, rewritten
+from mdmem.editing.notes import on_title
 from mdmem.editing.writer import write
 from mdmem.rules import trust
 from mdmem.store import memory_file
@@ -48,7 +49,7 @@ def save_edit(view: View, old: Loaded, data: bytes) -> Written:
         plan = Plan("unchanged", old)
     else:
         change = FileChange(scope, slug, old.data, new.data, destroys=True)
-        plan = Plan("updated", new, (change,), vouched=trust.vouched(view.root, old, new))
+        plan = Plan("updated", new, (change,), on_title(old, new), vouched=trust.vouched(view.root, old, new))
     return write(view, lambda: plan, new_text.notes)
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from mdmem.core.fixes import shell_line
 from mdmem.core.model import Record
 from mdmem.core.regex import lazy_regex
 from mdmem.core.text import one_line
@@ -13,7 +14,7 @@ from mdmem.syntax import call_markup
 from mdmem.workspace.view import View
 
 _MOST_CLASHES = 5
-_NUMBER = lazy_regex(r"(?<![\w.])\d+(?:[.,]\d+)*")  # 25, 3,600 or 6.2.4
+_NUMBER = lazy_regex(r"(?<![\w.])v?(\d+(?:[.,]\d+)*)")  # 25, 3,600 or v6.2.4
 
 
 def on_call_markup(given: Mapping[str, object]) -> list[str]:
@@ -25,12 +26,32 @@ def on_call_markup(given: Mapping[str, object]) -> list[str]:
 
 
 def on_title(old: Loaded, new: Loaded) -> list[str]:
-    """A warning if the title still has a number that an edit has replaced in the text."""
+    """A warning if the title still has a number that an edit has replaced in the text, in any unit."""
+    title = new.record.title
     before, after = (Counter(_NUMBER.findall(each.document.content)) for each in (old, new))
-    left = sorted(set(_NUMBER.findall(new.record.title)) & (before.keys() - after.keys()))
-    if not (left and after - before) or new.record.title != old.record.title:
+    if title != old.record.title or not after - before:
+        return []
+    replaced = before.keys() - after.keys()
+    left = sorted(replaced.intersection(_NUMBER.findall(title))) or _amounts_left(title, old, new)
+    if not left:
         return []
     return [f"Its title still says {', '.join(left)}, which the text no longer does. Update the title too if need be."]
+
+
+def _amounts_left(title: str, old: Loaded, new: Loaded) -> list[str]:
+    """The amounts in a title that only the old text gave, as "10 seconds" is for "10000 ms"."""
+    from mdmem.freshness.claims.mentions import Claims  # Slow to import, and only a write of text needs it.
+    from mdmem.freshness.claims.quantities import quantities
+
+    title_sentence, *old_sentences = Claims.of(title, old.document.content, ()).sentences
+    _, *new_sentences = Claims.of(title, new.document.content, ()).sentences
+    before = [amount for sentence in old_sentences for amount in quantities(sentence)]
+    after = [amount for sentence in new_sentences for amount in quantities(sentence)]
+    return [
+        title[each.start : each.end]
+        for each in quantities(title_sentence)
+        if each.scales and any(map(each.is_as_much_as, before)) and not any(map(each.is_as_much_as, after))
+    ]
 
 
 def on_similar(view: View, new: Record, similar: list[Record]) -> list[str]:
@@ -40,7 +61,10 @@ def on_similar(view: View, new: Record, similar: list[Record]) -> list[str]:
     closest = similar[0]
     named = "; ".join(f"{view.ref(record)} ('{one_line(record.title, 80)}')" for record in similar)
     how = "update this" if may_weaken(new, closest) else f"move this to {closest.scope}"
-    replacing = f'If this replaces it, {how} with fields {{"supersedes": "{view.ref(closest)}"}}.'
+    ref = view.ref(closest)
+    is_agent = view.caller.source == "agent"
+    link = f'fields {{"supersedes": "{ref}"}}' if is_agent else shell_line(["--field", f"supersedes={ref}"])
+    replacing = f"If this replaces it, {how} with {link}."
     return [f"Similar: {named}. If it is the same fact, update that one and delete this. {replacing} Else keep both."]
 
 

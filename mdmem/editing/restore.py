@@ -70,7 +70,7 @@ def _find(view: View, name: str) -> _Backup:
         advice = did_you_mean(name, (backup.ref.slug for backup in backups))
         raise NotFound(
             f"No copy of '{name}' from the last seven days.{advice} `mdmem restore` lists them. "
-            "An archived memory needs none: set its status to active."
+            "An archived memory needs none: update its status to active."
         )
     refs = sorted({f"'{backup.ref}'" for backup in found})
     if len(refs) > 1:

@@ -136,7 +136,7 @@ def _plan_repeat(view: View, record: Record, header: dict[str, Any], content: st
     if differing:
         notes.append(f"Its {', '.join(differing)} stayed as before; use update to change that.")
     if is_archived:
-        notes.append("It is archived: set its status to active to bring it back.")
+        notes.append("It is archived: update its status to active to bring it back.")
     return Plan("unchanged", old, notes=notes)
 
 

@@ -96,7 +96,7 @@ def update(
 def _on_remaining_changes(view: View, written: Written) -> list[str]:
     """A note if the memory's code was edited in a way that its new words say nothing about."""
     [mark] = view.changes.marks([view.find(written.ref)])
-    how = f"memory_get or `mdmem get {written.ref}`"
+    how = "memory_get" if view.caller.source == "agent" else f"`mdmem get {written.ref}`"
     return [f"{mark}. Read the edit with {how}, and confirm the memory if it all holds."] if mark else []
 
 

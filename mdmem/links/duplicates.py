@@ -1,6 +1,8 @@
 """Finding memories that say much the same, going by the words that they share. Nothing here merges any."""
 
 import math
+import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from heapq import nlargest
@@ -10,6 +12,7 @@ from operator import attrgetter
 from mdmem.core import cache
 from mdmem.core.cache import CacheFile
 from mdmem.core.model import Record
+from mdmem.core.regex import lazy_regex
 from mdmem.store import word_signature
 from mdmem.store.catalog import Catalog
 
@@ -27,6 +30,7 @@ _FEW_CHANGES = 100
 _SMALL_STORE = 300
 _RARE_WORDS = 8  # How many of a memory's words lead to its candidates.
 _HOLDERS_OF_A_WORD = 20  # How many candidates each of those words gives.
+_PATH = lazy_regex(r"(?<![\w./-])[\w./-]*\w\.[a-z]{1,5}(?![\w/-]|\.\w)", re.ASCII)  # lib/jobs/retry.rb or retry.rb
 
 
 def likeness(one: set[str], other: set[str]) -> float:
@@ -40,7 +44,7 @@ def similar(
     catalog: Catalog, new: Record, content: str, admits: Callable[[Record], bool], at_least: float = SIMILAR
 ) -> list[Record]:
     """The memories that are like a new one with this content, the closest first. `admits` says which may count."""
-    words = word_signature.words(f"{new.title} {content}")
+    words = _vocabulary(f"{new.title} {content}")
     candidates = filter(admits, _roughly_alike(catalog, new, at_least * _SIGNATURE_TOLERANCE))
     scores = {}
     for record in islice(candidates, _READ_AT_MOST):
@@ -132,4 +136,10 @@ def _is_compared(record: Record) -> bool:
 
 
 def _words(catalog: Catalog, record: Record) -> set[str]:
-    return word_signature.words(f"{record.title} {catalog.content(record) or ''}")
+    return _vocabulary(f"{record.title} {catalog.content(record) or ''}")
+
+
+def _vocabulary(text: str) -> set[str]:
+    """A text's words. A path counts as one, or any two short notes about one file would share most of theirs."""
+    file_names = {posixpath.basename(path).casefold() for path in _PATH.findall(text)}
+    return file_names | word_signature.words(_PATH.sub(" ", text))

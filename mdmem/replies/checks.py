@@ -55,6 +55,8 @@ def check_report(result: CheckReport, size: int = UNBOUNDED, wording: Wording = 
     listed = result.memories
     if len(listed) != 1:  # The only memory is listed even if it is fresh.
         listed = [memory for memory in listed if memory.freshness != "fresh" or memory.changes]
+    unreadable = {problem.path for problem in result.problems if problem.unreadable}
+    listed = [memory for memory in listed if memory.path not in unreadable]  # Its problem says the same.
     worst_first = sorted(listed, key=lambda memory: LEVELS.index(memory.freshness))
 
     items = [_with_evidence(memory, cap(MOST_FINDINGS, size), wording) for memory in worst_first]

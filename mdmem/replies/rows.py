@@ -84,7 +84,8 @@ def finding_lines(memory: Judged, most: int | None, wording: Wording, *, quoting
         lines.append(f"  ! {one_line(finding.detail, 400)}")
         is_in_header = finding.line is None  # A reader who sees the text to be right would not look there.
         if finding.said and (quoting or is_in_header):
-            lines.append(f"    it says: {finding.said}")
+            speaker = "its title" if is_in_header and finding.said == memory.title else "it"
+            lines.append(f"    {speaker} says: {finding.said}")
         if finding.fix:
             call = wording(memory.ref, finding.fix)
             if len(call) > _MOST_CALL_CHARS:

@@ -94,7 +94,7 @@ def test_title_that_was_not_corrected_is_quoted(repo, memories):
     repo.commit({"shop/auth.py": AUTH.replace("3600", "900")})
     [finding] = memories.update("note", find="3600", replace="900").findings
     assert finding.said == "SESSION_TTL is 3600"
-    assert "it says: SESSION_TTL is 3600" in cli("get", "note").stdout
+    assert "its title says: SESSION_TTL is 3600" in cli("get", "note").stdout
 
 
 def test_confirm_records_what_it_overrides_until_a_person_removes_that(memories):
@@ -141,3 +141,16 @@ def test_memory_in_a_language_whose_negations_are_unknown_is_at_most_changed(rep
     memories.store("Huom", "Älä enää käytä tiedostoa shop/auth.py, koska se on vanhentunut.", slug="note")
     repo.commit({"shop/auth.py": None})
     assert memories.get("note").freshness == "changed"
+
+
+@pytest.mark.parametrize(
+    ("title", "freshness"),
+    [
+        ("Sessions end after 30 minutes", "broken"),
+        ("Sessions end after an hour", "broken"),
+        ("Sessions after the rewrite", "fresh"),
+        ("Sessions after 2.0", "fresh"),
+    ],
+)
+def test_after_in_a_title_makes_its_text_a_supposition_unless_an_amount_follows(memories, title, freshness):
+    assert memories.store(title, WRONG).freshness == freshness

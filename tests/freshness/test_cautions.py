@@ -42,3 +42,22 @@ def test_a_title_that_keeps_a_corrected_number_is_named(memories):
     assert memories.update("retries", append="Each waits 3 seconds.").notes == []
     [note] = memories.update("retries", find="25", replace="20").notes
     assert note.startswith("Its title still says 25")
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "old", "new", "left"),
+    [
+        ("Plugins time out after 10 seconds", "They get 10000 ms.", "10000", "30000", "10 seconds"),
+        ("Sessions last an hour", "They last 3600 seconds.", "3600", "900", "an hour"),
+        ("We are on cobra 1.8.1", "We use cobra v1.8.1.", "1.8.1", "1.9.1", "1.8.1"),
+    ],
+)
+def test_a_title_that_keeps_a_corrected_number_in_another_form_is_named(memories, title, text, old, new, left):
+    memories.store(title, text, slug="note")
+    [note] = memories.update("note", find=old, replace=new).notes
+    assert note.startswith(f"Its title still says {left},")
+
+
+def test_a_title_whose_amount_the_text_still_gives_is_not_named(memories):
+    memories.store("Plugins time out after 10 seconds", "They get 10000 ms.", slug="note")
+    assert memories.update("note", find="10000 ms", replace="10 s").notes == []

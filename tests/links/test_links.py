@@ -217,3 +217,10 @@ def test_large_store_finds_a_new_duplicate_and_drops_a_mended_one(repo, memories
     assert memories.check().duplicates == [["project/again", "project/n7"]]
     repo.note("n7", "Something else.")
     assert memories.check().duplicates == []
+
+
+def test_short_memories_are_not_similar_for_sharing_a_path(memories):
+    memories.store("Retries", "lib/sidekiq/job_retry.rb gives up after 25 attempts.")
+    assert memories.store("Jitter", "lib/sidekiq/job_retry.rb adds random seconds.").similar == []
+    reply = cli("store", "--title", "Giving up", "--content", "job_retry.rb gives up after 25 attempts.").stdout
+    assert "update this with --field supersedes=project/retries" in reply

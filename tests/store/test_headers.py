@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from mdmem import MdmemError
-from tests.support import diff, slugs
+from tests.support import cli, diff, slugs
 
 pytestmark = pytest.mark.slow
 
@@ -281,3 +281,9 @@ def test_memories_from_one_template_do_not_supersede_each_other(repo, memories):
     for name, day in (("a", "2024-01-01"), ("b", "2025-01-01")):
         repo.note(name, f"---\nkey: {{{{key}}}}\ncreated: {day}\n---\nText {name}.\n")
     assert [memory.state for memory in memories.list().memories] == ["active", "active"]
+
+
+def test_check_tells_of_an_unreadable_file_once(repo):
+    repo.note("a", "---\ntitle: A\n---\n\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
+    [line] = [line for line in cli("check", code=1).stdout.splitlines() if "conflict markers" in line]
+    assert "a.md:5" in line
