@@ -113,7 +113,7 @@ def written(entry: Entry) -> str:
     return f"\n{heading}\n\n{_escaped(entry.text)}\n"
 
 
-def with_line_feeds(text: str) -> str:
+def with_mended_line_ends(text: str) -> str:
     """The text of a journal file, mended if an editor has saved it with CR alone for its line ends.
 
     What was appended since begins with LF. A CR after that is part of an entry, as in a progress bar.

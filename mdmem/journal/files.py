@@ -43,7 +43,7 @@ class Journal(NamedTuple):
     def text(self) -> str:
         """All of the file, or nothing if it has been removed."""
         with suppress(FileNotFoundError), open(self.path, encoding="utf-8", errors="replace", newline="") as file:
-            return entries.with_line_feeds(file.read())
+            return entries.with_mended_line_ends(file.read())
         return ""
 
     def read(self) -> list[Entry]:

@@ -129,7 +129,7 @@ class _Cleaner:
             return
         with files.folder_locked(str(path.parent)):
             active = path.stat().st_mtime
-            text = entries.with_line_feeds(decode_leniently(contents(path)))
+            text = entries.with_mended_line_ends(decode_leniently(contents(path)))
             cleaned = entries.without_branches(self._without_phrase(text, path), self._phrase.is_in)
             if self._report.applied and cleaned != text:
                 atomic.write(path, cleaned.encode(), private=True)
