@@ -1,5 +1,8 @@
 """The `mdmem review` command. Its parts about proposals are in `review_proposals.py` and `review_updates.py`."""
 
+from collections.abc import Callable
+from functools import partial
+
 import click
 
 from mdmem import replies
@@ -10,6 +13,7 @@ from mdmem.cli.output import print_json, warn
 from mdmem.cli.stdin import ask_key
 from mdmem.core.errors import MdmemError
 from mdmem.core.model import Fix
+from mdmem.core.results import Written
 from mdmem.core.text import one_line, printable
 from mdmem.interface_api import InterfaceMemories
 from mdmem.maintenance.review import REASONS, Concern
@@ -39,24 +43,34 @@ def review(memories: InterfaceMemories, as_json: bool, scope: str | None, only: 
         return
     if not (review_proposals.go_through(memories, proposed) and review_updates.go_through(memories, updates)):
         return
-    concerns = _concerns(memories, scope, only, changes)
-    refs = list(concerns)
-    for number, ref in enumerate(refs, 1):
-        concern = concerns.get(ref)
-        if concern is None:
-            continue  # An earlier answer settled it.
-        click.echo(printable(f"\n[{number}/{len(refs)}] {_as_text(concern)}"))
-        key = _ask(concern)
-        if key == "q":
-            return
-        if key == "s":
-            continue
-        _act(memories, concern, key)
-        if any(reason.others for reason in concern.reasons):
-            concerns = _concerns(memories, scope, only, changes)
-    click.echo("\nThat was all." if refs or proposed or updates else "Nothing needs review.")
+    total = _go_through(memories, partial(_concerns, memories, scope, only, changes))
+    if total is None:
+        return
+    click.echo("\nThat was all." if total or proposed or updates else "Nothing needs review.")
     if not (only or changes):
         hint_at_edits(memories, scope, "review")
+
+
+def _go_through(memories: InterfaceMemories, find_concerns: Callable[[], dict[str, Concern]]) -> int | None:
+    """Asks about each doubtful memory. Gives how many there were, or None if the person quit."""
+    concerns = find_concerns()
+    refs = list(concerns)
+    for number, ref in enumerate(refs, 1):
+        while concern := concerns.get(ref):  # An earlier answer may have settled it.
+            click.echo(printable(f"\n[{number}/{len(refs)}] {_as_text(concern)}"))
+            key = _ask(concern)
+            if key == "q":
+                return None
+            if key == "s":
+                break
+            result = _act(memories, concern, key)
+            is_half_repaired = key in "ef" and result is not None and result.freshness == "broken"
+            asks_again = is_half_repaired and options.at_terminal()  # Piped keys are one for each memory.
+            if asks_again or any(reason.others for reason in concern.reasons):
+                concerns = find_concerns()
+            if not asks_again:
+                break
+    return len(refs)
 
 
 def _concerns(
@@ -106,11 +120,11 @@ def _ask(concern: Concern) -> str:
     return ask_key(prompt, "".join(action[0] for action in actions))
 
 
-def _act(memories: InterfaceMemories, concern: Concern, key: str) -> None:
-    """Fixes, confirms, edits or archives a memory, as the key says."""
+def _act(memories: InterfaceMemories, concern: Concern, key: str) -> Written | None:
+    """Fixes, confirms, edits or archives a memory, as the key says. None if that was not done."""
     is_rash = key == "c" and concern.freshness == "broken" and options.at_terminal()
     if is_rash and not click.confirm("The code says otherwise, and that would no longer be checked. Confirm it?"):
-        return
+        return None
     try:
         if key == "e":
             result = edit_in_editor(memories, concern.ref, None)
@@ -120,6 +134,8 @@ def _act(memories: InterfaceMemories, concern: Concern, key: str) -> None:
             result = memories.confirm(concern)
         else:
             result = memories.archive(concern)
-        click.echo(printable(replies.written(result)))
     except MdmemError as error:
         warn(error)
+        return None
+    click.echo(printable(replies.written(result)))
+    return result

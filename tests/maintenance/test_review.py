@@ -129,3 +129,22 @@ def test_review_goes_through_a_change_of_behaviour_if_asked(repo, memories, aski
     assert cli_json("review")["memories"] == []
     assert "+    return count**2 + jitter()" in cli("review", *asking, stdin="c").stdout
     assert "Nothing needs review" in cli("review", *asking).stdout
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_memory_that_is_still_broken_after_its_fix_is_shown_again_at_a_terminal(repo, memories):
+    import termios
+
+    repo.commit({"a.py": "TTL = 3600\n\n\ndef purge_cache():\n    pass\n"})
+    memories.store("Cache", "`TTL` is 3600.\n\n`purge_cache` empties it.")
+    repo.commit({"a.py": "TTL = 900\n"})
+    keyboard, terminal = os.openpty()
+    with subprocess.Popen([SCRIPTS / "mdmem", "review"], stdin=terminal, stdout=subprocess.PIPE, text=True) as process:
+        for key, shown in ((b"f", "is 900, not 3600"), (b"a", "[1/1]")):
+            assert any(shown in line for line in process.stdout)
+            wait_until(lambda: not termios.tcgetattr(terminal)[3] & termios.ICANON)
+            os.write(keyboard, key)
+        assert process.wait(60) == 0
+    os.close(keyboard), os.close(terminal)
+    assert (memories.get("cache").status, "is 900" in memories.get("cache").content) == ("archived", True)
