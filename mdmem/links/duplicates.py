@@ -1,7 +1,6 @@
 """Finding memories that say much the same, going by the words that they share. Nothing here merges any."""
 
 import math
-import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -141,5 +140,4 @@ def _words(catalog: Catalog, record: Record) -> set[str]:
 
 def _vocabulary(text: str) -> set[str]:
     """A text's words. A path counts as one, or any two short notes about one file would share most of theirs."""
-    file_names = {posixpath.basename(path).casefold() for path in _PATH.findall(text)}
-    return file_names | word_signature.words(_PATH.sub(" ", text))
+    return set(_PATH.findall(text)) | word_signature.words(_PATH.sub(" ", text))

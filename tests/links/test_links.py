@@ -224,3 +224,9 @@ def test_short_memories_are_not_similar_for_sharing_a_path(memories):
     assert memories.store("Jitter", "lib/sidekiq/job_retry.rb adds random seconds.").similar == []
     reply = cli("store", "--title", "Giving up", "--content", "job_retry.rb gives up after 25 attempts.").stdout
     assert "update this with --field supersedes=project/retries" in reply
+
+
+def test_short_memories_about_files_of_one_name_are_no_duplicates(memories):
+    memories.store("Admin dashboard", "See packages/admin/dashboard/index.ts for the entry point.")
+    memories.store("Queue worker", "See services/queue/worker/index.ts for the entry point.")
+    assert memories.check().duplicates == []
