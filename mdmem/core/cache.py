@@ -25,7 +25,7 @@ K = TypeVar("K")
 Stamp = tuple[int, int, int, int]  # A plain tuple, since thousands are made, compared and marshalled in each call.
 Stamps = dict[str, Stamp | None]  # By path. A file that does not exist has None.
 
-_LAYOUT = 17  # Raise it when anything cached changes shape or meaning within a version.
+_LAYOUT = 18  # Raise it when anything cached changes shape or meaning within a version.
 EDITION = f"{__version__}-{_LAYOUT}-{sys.implementation.cache_tag}"  # How the name of each of our folders ends.
 # A file with a device number, a space and a path. Other versions read it, so its form must not change.
 OWNER_NOTE = "owner"

@@ -32,6 +32,7 @@ class Baseline(NamedTuple):
     is_missing: bool = False  # The text refers to code, and there is nothing to compare that with.
     is_provisional: bool = False  # The next commit may change it.
     gaps: Sequence[Gap] = ()  # What could not be read, and may have kept a reference out of `claimed`.
+    uncommitted: Sequence[Claimed] = ()  # What lines that are not committed yet say truly of the working tree.
 
 
 def baseline_of(memory: ParsedMemory, snapshot: Snapshot, history: LineHistory) -> Baseline:
@@ -104,7 +105,7 @@ def _with_history(
     here = _found_in(snapshot.working, claims)
     if has_baseline:
         added = [each for each in _new_among(here, claimed) if _line_of(memory, each) in undated]
-        return Baseline([*claimed, *added], is_provisional=True, gaps=hiding)
+        return Baseline(claimed, is_provisional=True, gaps=hiding, uncommitted=added)
     hiding += _hiding(claims, [*claimed, *here], {"": snapshot.working})
     references = [each for each in here if each.anchor.kind != SUPPORT]
     references += [Claimed(Anchor("path", path.text), path) for path in filter(paths.is_unmistakable, claims.paths)]

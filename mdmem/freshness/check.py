@@ -9,7 +9,7 @@ from mdmem.core.model import Finding
 from mdmem.core.regex import lazy_regex
 from mdmem.core.text import one_line
 from mdmem.freshness import fingerprint, kinds
-from mdmem.freshness.anchors import Failure, unread_files
+from mdmem.freshness.anchors import BY_NAME_ALONE, DEFINITIONS, RECIPES, Failure, unread_files
 from mdmem.freshness.baselines import Baseline, baseline_of
 from mdmem.freshness.claims.mentions import Claims, Mention
 from mdmem.freshness.code.gaps import REPOSITORY, Gap
@@ -40,8 +40,8 @@ class Examined:
     failures: list[Failure] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     code_moved_on: bool = True  # False only if it is anchored, and none of its files has changed.
-    awaits_code: bool = False  # It gives a value to something that is nowhere yet, which any new file could contradict.
-    mistyped: list[Mention] = field(default_factory=list)  # What an edit by hand added, and the project lacks.
+    awaits_code: bool = False  # Any file may change the result, as when it gives a value to something that is nowhere.
+    mistyped: list[Mention] = field(default_factory=list)  # What it names after a correction by hand, and is nowhere.
 
 
 def examine_each(
@@ -85,7 +85,7 @@ def unchecked(gaps: Iterable[Gap], failed: Iterable[Failure], line: int | None =
 def outcome_against(tree: Tree, memory: ParsedMemory, baseline: Baseline, snapshot: Snapshot) -> Outcome:
     """Which of a memory's statements are checked against a tree, and which of those fail."""
     return outcome_of(
-        baseline.claimed,
+        [*baseline.claimed, *baseline.uncommitted] if tree is snapshot.working else baseline.claimed,
         memory.claims,
         tree,
         earlier=partial(snapshot.when_written, memory.record),
@@ -114,14 +114,16 @@ def _in_full(
 ) -> Examined:
     """The result from reading a memory's text. It has no findings yet."""
     baseline = baseline_of(memory, snapshot, line_history)
-    files = {each.anchor.file for each in baseline.claimed}
+    files = {each.anchor.file for each in (*baseline.claimed, *baseline.uncommitted)}
     tree.trail = set(files)
     tree.expected = lambda: (each.anchor.name for each in baseline.claimed)
     outcome = outcome_against(tree, memory, baseline, snapshot)
     result = Examined(outcome.checked, tree.trail, baseline, outcome.failures)
     tree.trail = set()
     result.awaits_code = _awaits_code(memory.claims, baseline, tree)
-    result.mistyped = _mistyped(memory, baseline, tree)
+    if _was_corrected_by_hand(memory, baseline) and not (baseline.gaps or tree.refusal):
+        result.mistyped = _not_in_project(memory, baseline, tree)
+        result.awaits_code = True
     if is_aged and files:
         result.code_moved_on = line_history.has_any_changed(memory, files)
     return result
@@ -134,14 +136,20 @@ def _awaits_code(claims: Claims, baseline: Baseline, tree: Tree) -> bool:
     return any(_MAY_STATE_A_VALUE.search(mention.sentence.text) for mention in absent)
 
 
-def _mistyped(memory: ParsedMemory, baseline: Baseline, tree: Tree) -> list[Mention]:
-    """The references that an edit by hand has added, and that are nowhere. A write would have warned of them."""
+def _was_corrected_by_hand(memory: ParsedMemory, baseline: Baseline) -> bool:
+    """Whether an edit by hand has taken out a reference. No reply has then warned if what replaced it is nowhere."""
     earlier = fingerprint.all_of(memory.record)
-    was_all_found = bool(earlier) and all(each.checked is not None for each in earlier)
-    if memory.fingerprint or not was_all_found or memory.is_for_later or baseline.gaps or tree.refusal:
-        return []
-    known = {*memory.ignored, *(each.mention.text for each in baseline.claimed)}
-    absent = kinds.not_found(memory.claims, [each.anchor for each in baseline.claimed], tree)
+    # A fingerprint has no count if the write already warned of something, which is not to be raised again.
+    if memory.fingerprint or not earlier or any(each.checked is None for each in earlier) or memory.is_for_later:
+        return False
+    recorded = {each for each in memory.anchors if each.kind in (*BY_NAME_ALONE, *DEFINITIONS, *RECIPES)}
+    return bool(recorded - {each.anchor for each in baseline.claimed})
+
+
+def _not_in_project(memory: ParsedMemory, baseline: Baseline, tree: Tree) -> list[Mention]:
+    claimed = [*baseline.claimed, *baseline.uncommitted]
+    known = {*memory.ignored, *(each.mention.text for each in claimed)}
+    absent = kinds.not_found(memory.claims, [each.anchor for each in claimed], tree)
     return [mention for mention in absent if mention.text not in known][:_MOST_MISTYPED]
 
 

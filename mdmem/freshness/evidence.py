@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from mdmem.core.model import Finding
@@ -155,11 +156,12 @@ class Investigator:
         return self._tree.source(self._new_place(file) or file)
 
     def _new_place(self, file: str) -> str | None:
-        """Where a file that is gone has moved to, if history shows that."""
+        """Where a file that is gone has moved to, if history leaves no doubt of that."""
         if file not in self._new_places:
-            cause = None if self._tree.exists(file) else self._cause(Anchor("path", file))
-            place = cause and successors.new_place(file, cause.version, cause.commit, self._snapshot, self._tree)
-            self._new_places[file] = place
+            anchor = Anchor("path", file)
+            cause = None if self._tree.exists(file) else self._cause(anchor)
+            guess = cause and successors.new_place(file, cause.version, cause.commit, self._snapshot, self._tree)
+            self._new_places[file] = guess and self._sure_place(anchor, guess, cause)
         return self._new_places[file]
 
     def _explanation(self, failure: Failure) -> _Explanation:
@@ -202,14 +204,13 @@ class Investigator:
 
     def _new_name(self, anchor: Anchor, fault: Fault, cause: _Cause | None) -> str | None:
         """What a definition or a recipe that is gone seems to be called now."""
-        is_recipe = anchor.kind in RECIPES
-        if not (is_recipe or fault.kind == "symbol-gone") or cause is None or not cause.version.before:
+        if anchor.kind in RECIPES:
+            versions = self._versions_around(anchor.file, cause) if self._tree.exists(anchor.file) else None
+            return successors.new_recipe(anchor, *versions, self._tree) if versions else None
+        if fault.kind != "symbol-gone" or cause is None or not cause.version.before:
             return None
-        current = self._current(anchor.file)
-        if current is None:
-            return None
-        old = self._snapshot.version(anchor.file, cause.version.before)
-        return successors.new_recipe(anchor, old, current) if is_recipe else successors.new_name(anchor, old, current)
+        old, current = self._snapshot.version(anchor.file, cause.version.before), self._current(anchor.file)
+        return successors.new_name(anchor, old, current) if current else None
 
     def _cause(self, anchor: Anchor) -> _Cause | None:
         if anchor not in self._causes:
@@ -226,16 +227,19 @@ class Investigator:
         if source is None or KINDS[anchor.kind].holds_in(anchor, source):
             return None
         there = Investigator(self._snapshot, self._tree, [source.path])
-        return there._last_change_that_broke(anchor._replace(file=source.path))
+        if source.path not in there._at_head:  # The move is not committed, so that path's history is another file's.
+            return None
+        since_the_move = takewhile(lambda change: change.version.before, there._changes_to(source.path))
+        return there._breaking_change(anchor._replace(file=source.path), source.path, since_the_move)
 
     def _last_change_that_broke(self, anchor: Anchor) -> _Cause | None:
         if names_one_file(anchor.file):
-            path, changes = anchor.file, self._changes_to(anchor.file)
-        else:
-            last_changes = self._last_changes_within(anchor.file)
-            if not last_changes:
-                return None
-            path, changes = last_changes[0].version.path, iter(last_changes)
+            return self._breaking_change(anchor, anchor.file, self._changes_to(anchor.file))
+        last_changes = self._last_changes_within(anchor.file)
+        return self._breaking_change(anchor, last_changes[0].version.path, last_changes) if last_changes else None
+
+    def _breaking_change(self, anchor: Anchor, path: str, changes: Iterable[_Cause]) -> _Cause | None:
+        """The first of some changes before which an anchor held. If it holds in `path` at HEAD, an uncommitted one."""
         # The newest change by date may be on a branch that a merge overruled, so HEAD is asked.
         at_head = self._at_head.get(path)
         if self._holds(anchor, path, at_head):

@@ -22,6 +22,7 @@ _ADVICE = (
     ),
     (("changed", "old"), "Correct each changed or old one with update, confirm it if it still holds, or archive it."),
 )
+_WHY_NO_FIX = "Where no fix is shown, the text may explain or repeat what has changed, so it needs your own words."
 _COMMANDS = (
     "The commands are `mdmem edit SLUG`, `mdmem delete SLUG` and `mdmem update SLUG --confirm`. "
     "`mdmem review` goes through them one by one."
@@ -73,6 +74,9 @@ def check_report(result: CheckReport, size: int = UNBOUNDED, wording: Wording = 
     advice = [advice for levels, advice in _ADVICE if any(memory.freshness in levels for memory in listed)]
     lines += advice
     if advice and wording is as_command:
+        broken = [each for memory in listed for each in memory.findings if LEVEL_OF[each.kind] == "broken"]
+        if any(finding.now and not finding.fix for finding in broken):
+            lines.append(_WHY_NO_FIX)
         lines.append(_COMMANDS)
     if any(memory.scope == "local" and memory.freshness == "broken" for memory in listed):
         lines.append(LOCAL_IS_SHARED)

@@ -150,7 +150,8 @@ def test_memory_in_a_language_whose_negations_are_unknown_is_at_most_changed(rep
         ("Sessions end after an hour", "broken"),
         ("Sessions after the rewrite", "fresh"),
         ("Sessions after 2.0", "fresh"),
+        ("Sessions after 4512 is merged", "fresh"),
     ],
 )
-def test_after_in_a_title_makes_its_text_a_supposition_unless_an_amount_follows(memories, title, freshness):
+def test_after_in_a_title_makes_its_text_a_supposition_unless_a_duration_follows(memories, title, freshness):
     assert memories.store(title, WRONG).freshness == freshness

@@ -260,9 +260,33 @@ def test_correction_by_hand_to_something_absent_is_unknown_until_confirmed(repo,
     assert Memories(repo.root).update("tests", confirm=True).freshness == "fresh"
 
 
-def test_edit_by_hand_does_not_bring_up_what_the_write_warned_of(repo, memories):
+@pytest.mark.parametrize("is_confirmed", [False, True])
+def test_edit_by_hand_does_not_bring_up_what_the_write_warned_of(repo, memories, is_confirmed):
     repo.commit({"src/auth.py": CODE})
     memory = memories.store("Auth", "`require_session` calls into src/tokens.py. It is quick.")
     assert "src/tokens.py" in memory.notes[0]
+    if is_confirmed:
+        memories.update("auth", confirm=True)
     retype(memory.path, "quick", "fast")
     assert freshness(repo) == "fresh"
+
+
+def test_line_added_by_hand_about_unstaged_code_does_not_fail_a_staged_check(repo, memories):
+    repo.commit({"src/auth.py": CODE})
+    memory = memories.store("Auth", TEXT)
+    repo.commit()
+    repo.write({"src/auth.py": f"{CODE}\n\ndef issue_token():\n    pass\n"})
+    retype(memory.path, "3600.\n", "3600.\n\n`issue_token` makes tokens.\n")
+    repo.git("add", ".openmemory")
+    assert "1 fresh" in cli("check", "--staged").stdout
+
+
+def test_cached_verdict_of_a_correction_by_hand_follows_a_file_that_comes_and_goes(repo, memories):
+    repo.commit({"src/auth.py": CODE})
+    memory = memories.store("Auth", "See src/auth.py.")
+    repo.commit()
+    retype(memory.path, "See src/auth.py", "See src/tokens.py")
+    repo.commit()
+    for text, expected in (("A = 1\n", "fresh"), (None, "unknown")):
+        repo.commit({"src/tokens.py": text})
+        assert freshness(repo) == expected

@@ -335,3 +335,22 @@ def test_evidence_never_shows_a_secret_from_the_code(after):
     memory = after("`COOKIE_NAME` is `sid`.", auth('"sid"', f'"{secret}"'))
     assert memory.freshness == "broken"
     assert secret not in repr(memory.findings)
+
+
+def test_lost_number_shows_the_line_that_sets_another(repo, memories):
+    code = "fn list() {\n    const MAX_WIDTH: usize = 50;\n\n\n\n\n    show(width <= MAX_WIDTH);\n}\n"
+    repo.commit({"src/list.rs": code})
+    memories.store("Width", "Signatures longer than `MAX_WIDTH` (50) are not aligned. See src/list.rs.")
+    repo.commit({"src/list.rs": code.replace("50", "60")})
+    [finding] = memories.get("width").findings
+    assert finding.now == "const MAX_WIDTH: usize = 60;"
+
+
+def test_value_that_is_corrected_in_the_text_and_then_the_title_leaves_no_edit_to_read(repo, memories):
+    code = 'MAX_FPS = from_environment("APP_FPS", 60)\n'
+    repo.commit({"limits.py": code})
+    memories.store("Frames are capped at 60", "`MAX_FPS` in limits.py defaults to 60.", slug="fps")
+    repo.commit({"limits.py": code.replace("60", "120")})
+    for _ in range(2):
+        memories.update("fps", find="60", replace="120")
+    assert memories.get("fps").changes == []

@@ -4,7 +4,7 @@ The anchor `seen:src/a.py#3fa9c1d277` names a version of a file by its digest. I
 anchor ends in the digest of a line that was new in it, by which the commit that takes the work in can be found later.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
@@ -79,7 +79,8 @@ def _settled_by_swap(
     edits: list[Edit], old: ParsedMemory, new: ParsedMemory, anchors: Sequence[Anchor], code: Finder
 ) -> Iterator[Anchor]:
     """An anchor for each part of the edits that is only about a swapped term, or about a value that is now stated."""
-    swapped = _code_terms(old) ^ _code_terms(new)
+    before, after = _code_terms(old), _code_terms(new)
+    swapped = {*(before - after), *(after - before)}
     restated = [each for each in anchors if each.kind in ("value", "equals") and each not in old.anchors]
     for edit in edits:
         for name, rows in _parts(edit).items():
@@ -123,8 +124,9 @@ def _prose(memory: ParsedMemory) -> list[str]:
     return [word[0] for sentence, word in words if (sentence, word.start()) not in in_names]
 
 
-def _code_terms(memory: ParsedMemory) -> set[str]:
-    return {term.spelling for term in terms.of_all(memory.claims.sentences) if not term.is_prose}
+def _code_terms(memory: ParsedMemory) -> Counter[str]:
+    """How often it has each name, path and value. A swap may leave one in the title, for a second update."""
+    return Counter(term.spelling for term in terms.of_all(memory.claims.sentences) if not term.is_prose)
 
 
 def _is_only_about(rows: list[Row], spellings: set[str]) -> bool:

@@ -14,7 +14,7 @@ from mdmem.freshness.code import tasks
 from mdmem.freshness.code.tasks import Runner
 
 ANYWHERE = "*"  # The package of a call that runs in several, or in one that cannot be told.
-HAVE_OWN_COMMANDS = ("npm", "composer", "pdm", "mise")  # The runners for which `run` makes plain that a recipe follows.
+TAKE_RUN = ("npm", "composer", "pdm", "mise")  # The runners that take `run` before a recipe, as in `npm run lint`.
 
 _PROGRAMS = {runner: lazy_regex(rf"(?:{runner.command}) (?P<arguments>.*)") for runner in tasks.RUNNERS}
 _NAME = lazy_regex(r"\w[\w:./-]*")
@@ -75,7 +75,7 @@ def _calls_in(command: Command) -> Iterator[Call]:
 
 def _recipe_call(runner: Runner, program: str, arguments: list[str], command: Command) -> Iterator[Call]:
     plain, package = _without_options(program, arguments, command.folder)
-    says_run = len(plain) > 1 and plain[0] in _RUN and runner.name in HAVE_OWN_COMMANDS
+    says_run = len(plain) > 1 and plain[0] in _RUN and runner.name in TAKE_RUN
     if says_run:
         plain = plain[1:]
     takes_several = runner.name == "make" and command.mention.quoted

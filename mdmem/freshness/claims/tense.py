@@ -76,9 +76,9 @@ _ORDER = (
 )
 # A heading or a column has few words, so these count there as well.
 _IMAGINED_TOPIC = rf"\b(?:option [a-z\d]|v\d+|questions?)\b|^\W*{_CHANGING_VERB} |\?"
-_AMOUNT = r" (?:(?!20\d\d)\d+ ?[a-z]|(?:an?|one) (?:second|minute|hour|day|week)\b)"  # "Jobs die after 3 tries"
+_DURATION = r" (?:\d+ ?(?:ms|s|m|h|d)|(?:\d+|an?|one) (?:second|minute|hour|day|week)s?)\b"  # "Tokens expire after 15m"
 _DOUBTFUL_TOPIC = (
-    rf"\b(?:before|after(?!{_AMOUNT})|new|target|tests?|testing|dev|overrides?|migrat\w+|if|when|should)\b"
+    rf"\b(?:before|after(?!{_DURATION})|new|target|tests?|testing|dev|overrides?|migrat\w+|if|when|should)\b"
 )
 _OPENING = rf"\W*(?:[\w']+ ){{0,3}}(?:{_IMAGINED}|if\b)"  # "In production, ...", "The plan is ..."
 

@@ -10,11 +10,12 @@ from functools import partial
 
 from mdmem.core.model import FORMAT, Fix
 from mdmem.freshness import kinds
-from mdmem.freshness.anchors import SUPPORTS, Anchor, Failure
+from mdmem.freshness.anchors import DEFINITIONS, SUPPORTS, Anchor, Failure
 from mdmem.freshness.claims.mentions import MOST_CHARS, Claims
 from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.evidence import Investigator
 from mdmem.freshness.failures import outcome_of
+from mdmem.freshness.kinds.definitions import symbols
 from mdmem.freshness.parsed_memory import ParsedMemory
 from mdmem.freshness.repair import names, places, values
 from mdmem.freshness.repair.corrections import Correction
@@ -72,6 +73,8 @@ class Repairer:
         claims = self._memory.claims
         match failure.fault.kind:
             case "path-gone":
+                if self._has_left(failure.claimed.anchor.file, now):
+                    return None
                 return places.moved_path(failure, now, claims, self._tree)
             case "symbol-moved" if "#" not in (failure.fault.now or ""):
                 if failure.claimed.anchor in self._anchors and not investigator.was_once_true(failure):
@@ -80,10 +83,16 @@ class Repairer:
             case "symbol-gone" | "symbol-moved":
                 return names.renamed(failure, now, claims)
             case "command-gone":
-                return names.renamed_recipe(failure, now, claims)
+                return names.renamed_recipe(failure, now, claims, self._tree)
             case "value-changed" | "version-changed":
                 return values.restated(failure, now, claims, self._tree)
         return None
+
+    def _has_left(self, file: str, new_place: str) -> bool:
+        """Whether something that the memory names in a file is now defined elsewhere than in that file's new place."""
+        named = [each for each in self._anchors if each.kind in DEFINITIONS and each.file == file]
+        homes = [{place.source.path for place in symbols.locate(each, self._tree)} for each in named]
+        return any(paths and new_place not in paths for paths in homes)
 
     def _puts_right(self, failure: Failure, correction: Correction, corrected: Draft) -> bool:
         """Whether the corrected text says what the code does, is rid of the failure, and has gained no other."""

@@ -7,9 +7,12 @@ from mdmem.freshness.anchors import Failure
 from mdmem.freshness.claims import recipe_calls
 from mdmem.freshness.claims.mentions import Claims, Mention, is_distinctive, parts
 from mdmem.freshness.claims.sentences import Sentence
+from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.kinds.configuration import recipes
 from mdmem.freshness.repair.corrections import Correction, Rewording, left_over, read_well
 
+# With other runners, a call also depends on a namespace, parameters or a decorator, or the name picks an interpreter.
+_CALLED_BY_NAME_ALONE = ("make", "npm", "composer", "deno", "poe", "pdm", "task")
 # "Despite its name" or "is misspelled" would not be true of another name.
 _ABOUT_THE_NAME = lazy_regex(
     r"\b(?:(?:its|the|this|that|a bad|a misleading) name(?! of)|named|misnomer|misnamed|misspel\w+|typo|renam\w+)\b",
@@ -33,15 +36,19 @@ def renamed(failure: Failure, new_name: str, claims: Claims) -> Correction | Non
     return Correction(rewordings, anchor._replace(name=new_name)) if _fit(old, rewordings, claims) else None
 
 
-def renamed_recipe(failure: Failure, new: str, claims: Claims) -> Correction | None:
+def renamed_recipe(failure: Failure, new: str, claims: Claims, tree: Tree) -> Correction | None:
     """Puts a recipe's new name in each command that runs it."""
     anchor = failure.claimed.anchor
-    _, old = recipes.recipe_of(anchor)
+    runner, old = recipes.recipe_of(anchor)
+    if runner is None or runner.name not in _CALLED_BY_NAME_ALONE:
+        return None
+    if recipes.is_anywhere(runner, old, tree):
+        return None  # One of the commands may mean that namesake.
     rewordings = []
     for call in recipes.calls_of(anchor, claims):
         words = list(re.finditer(rf"(?<= ){re.escape(old)}(?!\S)", call.mention.text))
         # `npm test` works, but `npm unit` does not, and `yarn audit` would not run a script.
-        if len(words) != 1 or (call.runner.name in recipe_calls.HAVE_OWN_COMMANDS and not call.says_run):
+        if len(words) != 1 or (runner.name in recipe_calls.TAKE_RUN and not call.says_run):
             return None
         rewordings.append(Rewording(call.mention.sentence, call.mention.start + words[0].start(), old, new))
     renamed_anchor = anchor._replace(name=anchor.name.removesuffix(old) + new)

@@ -92,8 +92,8 @@ def restated(failure: Failure, now: str, claims: Claims, tree: Tree) -> Correcti
         if len(elsewhere) > 1 or _has_other_numbers(elsewhere[0].sentence, elsewhere, names):
             return None
         rewordings.append(elsewhere.pop())  # A title sums the text up, where that value is only this one.
-    elif rewordings and claims.sentences[0] not in about:
-        rewordings += _in_another_unit(change, claims.sentences[0])
+    elif rewordings and not elsewhere and claims.sentences[0] not in about:
+        rewordings += _in_another_unit(change, rewordings[0], claims.sentences[0])
     if not rewordings or not all(map(_is_stated, rewordings)):
         return None
     if not _suit(rewordings, failure, now, tree) or _is_built_on(change, rewordings, elsewhere, claims):
@@ -154,17 +154,27 @@ def _written(change: _Change, sentence: Sentence) -> Iterator[Rewording]:
                 yield Rewording(sentence, match.start(), old, new)
 
 
-def _in_another_unit(change: _Change, title: Sentence) -> Iterator[Rewording]:
-    """A rewording if a title's only number is the old value in another unit, in which the new value is whole too."""
-    given = _all_quantities(title)
-    are_numbers = _NUMBER.fullmatch(change.old) and _NUMBER.fullmatch(change.new)
-    if change.anchor.kind in _VERSIONS or not are_numbers or len(given) != 1 or not given[0].scales:
+def _in_another_unit(change: _Change, stated: Rewording, title: Sentence) -> Iterator[Rewording]:
+    """A rewording if a title's only number is the old value in another unit, in which the new value is whole too.
+
+    The text or the code must name the value's own unit. Without that, "5 minutes" may match 300 by chance.
+    """
+    amount = quantity_at(stated.sentence, stated.start)
+    in_title = _all_quantities(title)
+    if change.anchor.kind in _VERSIONS or not (amount and amount.number) or len(in_title) != 1:
         return
-    [quantity] = given
+    if not amount.scales:
+        amount = in_code(amount.number, f"{change.anchor.name} {change.anchor.value}")
+    [quantity] = in_title
     written = _NUMBER.match(title.text, quantity.start)
-    old = values.to_number(change.old)
-    if written and old and quantity.is_as_much_as(in_code(old, change.anchor.value)):
-        new = quantity.number * values.to_number(change.new) / old
+    if (
+        written
+        and amount.scales
+        and quantity.scales
+        and quantity.is_as_much_as(amount)
+        and _NUMBER.fullmatch(change.new)
+    ):
+        new = quantity.number * values.to_number(change.new) / amount.number
         if new.is_integer() and not _ARGUES.search(title.masked):
             yield Rewording(title, quantity.start, written[0], f"{new:.15g}")
 

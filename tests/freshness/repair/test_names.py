@@ -119,6 +119,10 @@ MAKE = tuple({"Makefile": f".PHONY: {name}\n{name}:\n\tgo test ./e2e\nlint:\n\tg
 NPM = tuple({"package.json": json.dumps({"scripts": {name: "node --test"}})} for name in ("test", "unit"))
 POE = tuple({"pyproject.toml": f'[tool.poe.tasks]\n{name} = "ruff format"\n'} for name in ("fmt", "tidy"))
 TWO_HEIRS = MAKE[0], {"Makefile": "e2e:\n\tgo test ./e2e\nslow:\n\tgo test ./e2e\n"}
+NAMESAKE = MAKE[0] | {"docs/Makefile": "smoke:\n\tsphinx-build . out\n"}, MAKE[1]
+OWN_NAME = tuple({"Makefile": f"{name}:\n\t./deploy.sh $@\n"} for name in ("staging", "production"))
+TOX = tuple({"tox.ini": f"[testenv:{name}]\ncommands = pytest\n"} for name in ("py38", "py312"))
+MOVED_TOO = MAKE[0], {"Makefile": None, "tools/Makefile": MAKE[1]["Makefile"]}
 OTHER_BODY = MAKE[0], {"Makefile": "e2e:\n\tgo build ./...\n"}
 
 
@@ -133,8 +137,30 @@ OTHER_BODY = MAKE[0], {"Makefile": "e2e:\n\tgo build ./...\n"}
         (MAKE, "Run `make smoke`. The `smoke` target needs a token.", None),
         (TWO_HEIRS, "Run `make smoke` before a release.", None),
         (OTHER_BODY, "Run `make smoke` before a release.", None),
+        (NAMESAKE, "Run `make smoke`. For the manual, run `make -C docs smoke`.", None),
+        (OWN_NAME, "Run `make staging` to try a change.", None),
+        (TOX, "Run `tox -e py38` first.", None),
+        (MOVED_TOO, "Run `make smoke` before a release.", None),
     ],
 )
 def test_renamed_recipe_is_fixed_where_that_is_certain(repo, code, text, expected):
     memory = stale(repo, text, *code)
     assert (None if has_no_fix(memory) else repaired(repo, memory).content) == expected
+
+
+def test_recipe_that_a_later_commit_adds_is_no_heir(repo):
+    stale(repo, "Run `make smoke` first.", MAKE[0], {"Makefile": "lint:\n\tgo vet\n"})
+    repo.commit(MAKE[1])
+    assert [finding.now for finding in Memories(repo.root).get("note").findings] == [None]
+
+
+def test_rename_in_a_file_that_was_copied_twice_gets_no_fix(repo):
+    copies = {f"{name}.py": BEFORE.replace("log_in_user", f"log_in_{name}") for name in ("staff", "guest")}
+    assert has_no_fix(stale(repo, "`log_in_user` opens the session.", {"auth.py": BEFORE}, {"auth.py": None, **copies}))
+
+
+def test_moved_file_is_not_offered_for_a_definition_that_has_left_it(repo):
+    stale(repo, "`log_in_user` in auth.py opens it.", {"auth.py": BEFORE}, {"auth.py": None, "access.py": BEFORE})
+    repo.commit({"access.py": FILLER, "login.py": BEFORE.removesuffix(FILLER)})
+    memory = Memories(repo.root).get("note")
+    assert (memory.freshness, has_no_fix(memory)) == ("broken", True)

@@ -4,6 +4,7 @@ import pytest
 
 from mdmem import Memories
 from tests.freshness.repair.support import has_no_fix, repaired, stale
+from tests.support import cli
 
 pytestmark = pytest.mark.slow
 
@@ -135,3 +136,31 @@ def test_value_that_changed_after_its_file_moved_is_blamed_on_that_change(repo):
     commit = repo.commit({"login.py": TTL[1]["auth.py"]})
     [finding] = [each for each in Memories(repo.root).get("note").findings if each.kind == "value-changed"]
     assert finding.commit == commit
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "text"),
+    [
+        ("MAX_ROWS", "Uploads may take 5 minutes", "`MAX_ROWS` is 300."),
+        ("LOCK_SECONDS", "The cache lasts 5 minutes", "`CACHE_SECONDS` is 300. `LOCK_SECONDS` is 300."),
+    ],
+)
+def test_title_that_may_be_about_another_amount_gets_no_fix(repo, name, title, text):
+    code = ({"a.py": f"CACHE_SECONDS = 300\n{name} = {value}\n"} for value in (300, 600))
+    assert has_no_fix(stale(repo, text, *code, title=title))
+
+
+def test_check_says_why_a_new_value_has_no_fix(repo):
+    stale(repo, "`TTL` is 3600 because the gateway drops idle connections.", *TTL)
+    assert "needs your own words" in cli("check", code=1).stdout
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_file_that_moves_back_is_not_blamed_on_its_first_move(repo, memories, is_committed):
+    text = TTL[0]["auth.py"]
+    repo.commit({"first.py": text})
+    repo.commit({"first.py": None, "auth.py": text})
+    memories.store("Note", "`TTL` is 3600.", slug="note")
+    cause = repo.commit(TTL[1])
+    (repo.commit if is_committed else repo.write)({"auth.py": None, "first.py": TTL[1]["auth.py"]})
+    assert [finding.commit for finding in memories.get("note").findings] == [cause]

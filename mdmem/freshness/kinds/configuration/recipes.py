@@ -104,6 +104,11 @@ def claim(anchor: Anchor, claims: Claims) -> Mention | None:
     return next((call.mention for call in calls_of(anchor, claims)), None)
 
 
+def is_anywhere(runner: Runner, name: str, tree: Tree) -> bool:
+    """Whether any of a runner's files in the project may have a recipe of this name."""
+    return any(tasks.may_have(source, runner, name) for source in filter(None, map(tree.source, _files(runner, tree))))
+
+
 def _anchor(call: Call, path: str) -> Anchor:
     if call.runner in tasks.BASIC_RUNNERS:
         return Anchor("task", path, call.name)

@@ -26,6 +26,7 @@ _MOST_HELPERS = 200
 _MOST_TRIED = 20  # Of the lines, constants and files to which a value may have moved.
 _SHOWN_CHARS = 120
 _IDENTIFIER = lazy_regex(r"[A-Za-z_]\w{2,}")
+_SETS_A_NUMBER = lazy_regex(r"= ?-?\d")
 _CALLED_OR_CONSTANT = lazy_regex(r"\b(?:\w+(?=[!?]?\()|[A-Z]\w+|\w+_\w+)")  # retry(, MaxTries, with_retry
 
 
@@ -148,9 +149,13 @@ def _possible_homes(terms: Sequence[str], home: str, tree: Tree) -> Iterator[Sou
 def _with_nearest_line(fault: Fault, code: str, terms: Sequence[str]) -> Fault:
     """The fault, with what the line has become if just one is left that has most of the terms."""
     most = list(lines.terms_by_line(code, terms, at_least=max(len(terms) - 1, 1)))
-    if len(terms) == 1 or len(most) != 1:
-        return fault
-    return _showing(fault, code.split("\n")[most[0]])
+    code_lines = code.split("\n")
+    nearest = [code_lines[number] for number in most]
+    if len(nearest) > 1:  # Of the lines that have a name, the one that sets it to another number.
+        nearest = [
+            line for line in nearest if _SETS_A_NUMBER.search(line) and all(map(lines.is_number, _absent(terms, line)))
+        ]
+    return _showing(fault, nearest[0]) if len(terms) > 1 and len(nearest) == 1 else fault
 
 
 def _showing(fault: Fault, line: str) -> Fault:
