@@ -74,7 +74,12 @@ def _as_written(memory: ParsedMemory, snapshot: Snapshot, history: LineHistory) 
     except GitFailed as error:
         gap = gaps.refused_by_git(f'git cannot read the history of this memory: "{error}"')
         return _without_history(claims, claimed, snapshot.working, gap)
-    return _with_history(memory, claimed, origins, consulted, snapshot, has_baseline=has_baseline)
+    baseline = _with_history(memory, claimed, origins, consulted, snapshot, has_baseline=has_baseline)
+    new_lines = history.uncommitted(memory) if has_baseline else set()
+    if not new_lines:
+        return baseline
+    found_now = _new_among(_found_in(snapshot.working, claims), baseline.claimed)
+    return baseline._replace(uncommitted=[each for each in found_now if _line_of(memory, each) in new_lines])
 
 
 def _with_history(
@@ -98,14 +103,11 @@ def _with_history(
 
     undated = {line for line in memory.lines if line and (line not in origins or origins[line].cut_off)}
     hiding = _hiding(claims, claimed, consulted)
-    if not undated:
-        return Baseline(claimed, gaps=hiding)
+    if has_baseline or not undated:
+        return Baseline(claimed, is_provisional=bool(undated), gaps=hiding)
 
     # Only the working tree can say whether those lines refer to code.
     here = _found_in(snapshot.working, claims)
-    if has_baseline:
-        added = [each for each in _new_among(here, claimed) if _line_of(memory, each) in undated]
-        return Baseline(claimed, is_provisional=True, gaps=hiding, uncommitted=added)
     hiding += _hiding(claims, [*claimed, *here], {"": snapshot.working})
     references = [each for each in here if each.anchor.kind != SUPPORT]
     references += [Claimed(Anchor("path", path.text), path) for path in filter(paths.is_unmistakable, claims.paths)]

@@ -65,7 +65,7 @@ def examine_each(
             yield memory, result
     tree.trail = set()
 
-    investigator = Investigator.of(snapshot, tree, (each for result in failed.values() for each in result.failures))
+    investigator = Investigator(snapshot, tree, [each for result in failed.values() for each in result.failures])
     other_branch = cache(partial(_other_branch, snapshot.git))
     for memory, result in failed.items():
         result.findings = _findings(memory, result, investigator, snapshot, tree, other_branch)

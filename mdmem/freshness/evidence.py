@@ -1,9 +1,10 @@
 """Turning a failure into a finding that can be acted on: the memory's words, the commit, and where things went."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from mdmem.core.model import Finding
@@ -18,7 +19,7 @@ from mdmem.freshness.kinds.definitions import symbols
 from mdmem.freshness.kinds.places import paths
 from mdmem.freshness.snapshot import Snapshot
 from mdmem.freshness.verdicts import LEVEL_OF
-from mdmem.git import files
+from mdmem.git import files, history
 from mdmem.git.history import Commit, FileVersion
 from mdmem.syntax import secrets
 
@@ -61,10 +62,10 @@ def only_file(paths: Iterable[str]) -> str | None:
 class Investigator:
     """Explains a batch of failures with one pass over their files' history, which goes back no further than it must."""
 
-    def __init__(self, snapshot: Snapshot, tree: Tree, places: Iterable[str]) -> None:
+    def __init__(self, snapshot: Snapshot, tree: Tree, failures: Sequence[Failure]) -> None:
         self._snapshot = snapshot
         self._tree = tree
-        self._files = sorted(set(places))
+        self._files = sorted({failure.claimed.anchor.file for failure in failures if not failure.is_unread})
         self._log = snapshot.changes_to(self._files)
         self._changes: dict[str, list[_Cause]] = defaultdict(list)  # As far as the log has been read.
         self._explained: dict[tuple[Anchor, Fault], _Explanation] = {}
@@ -72,11 +73,7 @@ class Investigator:
         self._causes: dict[Anchor, _Cause | None] = {}
         self._held: dict[tuple[Anchor, str], bool] = {}
         self._new_places: dict[str, str | None] = {}
-
-    @classmethod
-    def of(cls, snapshot: Snapshot, tree: Tree, failures: Iterable[Failure]) -> "Investigator":
-        """The investigator of a batch of failures."""
-        return cls(snapshot, tree, (failure.claimed.anchor.file for failure in failures if not failure.is_unread))
+        self._changes_after_moves: dict[str, list[_Cause]] = {}
 
     def finding(self, failure: Failure) -> Finding:
         """Turns one of the batch's failures into a finding, with the text's words and, if known, the commit that broke
@@ -226,22 +223,35 @@ class Investigator:
         source = self._tree.source(place) if place else None
         if source is None or KINDS[anchor.kind].holds_in(anchor, source):
             return None
-        there = Investigator(self._snapshot, self._tree, [source.path])
-        if source.path not in there._at_head:  # The move is not committed, so that path's history is another file's.
+        head = self._snapshot.at("HEAD")
+        at_head = head.blob(source.path) if head else None
+        if at_head is None:  # The move is not committed, so that path's history is another file's.
             return None
-        since_the_move = takewhile(lambda change: change.version.before, there._changes_to(source.path))
-        return there._breaking_change(anchor._replace(file=source.path), source.path, since_the_move)
+        return self._breaking_change(anchor, source.path, at_head, self._changes_after_move(source.path))
+
+    def _changes_after_move(self, place: str) -> list[_Cause]:
+        """A file's changes since it arrived in its present place, the newest first."""
+        if place not in self._changes_after_moves:
+            with closing(history.changes_to(self._snapshot.git, [place])) as log:
+                later = takewhile(lambda change: change.version.before, map(_Cause._make, log))
+                self._changes_after_moves[place] = list(islice(later, _MOST_VERSIONS))
+        return self._changes_after_moves[place]
 
     def _last_change_that_broke(self, anchor: Anchor) -> _Cause | None:
         if names_one_file(anchor.file):
-            return self._breaking_change(anchor, anchor.file, self._changes_to(anchor.file))
-        last_changes = self._last_changes_within(anchor.file)
-        return self._breaking_change(anchor, last_changes[0].version.path, last_changes) if last_changes else None
+            path, changes = anchor.file, self._changes_to(anchor.file)
+        else:
+            last_changes = self._last_changes_within(anchor.file)
+            if not last_changes:
+                return None
+            path, changes = last_changes[0].version.path, iter(last_changes)
+        return self._breaking_change(anchor, path, self._at_head.get(path), changes)
 
-    def _breaking_change(self, anchor: Anchor, path: str, changes: Iterable[_Cause]) -> _Cause | None:
-        """The first of some changes before which an anchor held. If it holds in `path` at HEAD, an uncommitted one."""
+    def _breaking_change(
+        self, anchor: Anchor, path: str, at_head: str | None, changes: Iterable[_Cause]
+    ) -> _Cause | None:
+        """The newest of some changes that broke an anchor, or an uncommitted one if it holds in the blob `at_head`."""
         # The newest change by date may be on a branch that a merge overruled, so HEAD is asked.
-        at_head = self._at_head.get(path)
         if self._holds(anchor, path, at_head):
             return _Cause(None, FileVersion(path, at_head, at_head))
         for change in changes:

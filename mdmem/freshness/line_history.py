@@ -41,6 +41,12 @@ class LineHistory:
         last_anchored = max(orders, default=1)
         return {line: origin for line, origin in origins.items() if origin.order >= last_anchored}
 
+    def uncommitted(self, memory: ParsedMemory) -> set[str]:
+        """The lines of a project memory that are yet to be committed. Raises `GitFailed`."""
+        if memory.record.scope != "project":
+            return set()
+        return set(filter(None, memory.lines)) - self._origins_of(memory).keys()
+
     def origin_of_text(self, memory: ParsedMemory) -> Origin | None:
         """The newest commit that wrote a line of a memory's text. None if one is not committed. Raises `GitFailed`."""
         known = self._origins_of(memory)

@@ -187,7 +187,7 @@ def _files_bearing_on(snapshot: Snapshot, suspected: list[tuple[_Excerpt, list[F
 
 def _explained(snapshot: Snapshot, tree: Tree, failures: list[tuple[str, Failure]]) -> list[Break]:
     """The failures, each with its file's path, as breaks in the order of the text."""
-    investigator = evidence.Investigator.of(snapshot, tree, [failure for _, failure in failures])
+    investigator = evidence.Investigator(snapshot, tree, [failure for _, failure in failures])
     breaks = [Break(path, failure.claimed.anchor, investigator.finding(failure)) for path, failure in failures]
     proved = [each for each in breaks if LEVEL_OF[each.finding.kind] == "broken"]
     return sorted(proved, key=lambda each: (each.path, each.finding.line or 0))

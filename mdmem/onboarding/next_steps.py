@@ -59,9 +59,8 @@ def _for_hosts(connected: list[Step]) -> Iterator[str]:
     restart = f"Restart {' and '.join(host.title for host in hosts)}."
     asking = next((host for host in hosts if host.can_allow_tools), None)
     if asking:  # Without a host's name, that command would also connect those that the user has declined.
-        restart += (
-            f"\nTo let {asking.title} use mdmem without asking each time: mdmem install {asking.name} --allow-tools"
-        )
+        command = f"mdmem install {asking.name} --allow-tools"
+        restart += f"\nTo let {asking.title} use mdmem without asking each time: {command}"
     yield restart
     for host in hosts:
         yield from host.steps(Level())

@@ -50,7 +50,7 @@ def results(
     lost = LostWords(snapshot, tree, past, words_of(" ".join(texts.values())), moments)
     readings = {path: list(_Reader(datings[path], tree, past, lost).readings(path, texts[path])) for path in texts}
     failures = [failure for found in readings.values() for reading in found for failure in reading.failures]
-    investigator = Investigator.of(snapshot, tree, failures)
+    investigator = Investigator(snapshot, tree, failures)
     return {
         path: list(_results(found, investigator, is_new[path] if is_new else None)) for path, found in readings.items()
     }

@@ -167,13 +167,8 @@ def _in_another_unit(change: _Change, stated: Rewording, title: Sentence) -> Ite
         amount = in_code(amount.number, f"{change.anchor.name} {change.anchor.value}")
     [quantity] = in_title
     written = _NUMBER.match(title.text, quantity.start)
-    if (
-        written
-        and amount.scales
-        and quantity.scales
-        and quantity.is_as_much_as(amount)
-        and _NUMBER.fullmatch(change.new)
-    ):
+    is_same_amount = amount.scales and quantity.scales and quantity.is_as_much_as(amount)
+    if written and is_same_amount and _NUMBER.fullmatch(change.new):
         new = quantity.number * values.to_number(change.new) / amount.number
         if new.is_integer() and not _ARGUES.search(title.masked):
             yield Rewording(title, quantity.start, written[0], f"{new:.15g}")

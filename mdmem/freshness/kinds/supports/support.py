@@ -148,14 +148,16 @@ def _possible_homes(terms: Sequence[str], home: str, tree: Tree) -> Iterator[Sou
 
 def _with_nearest_line(fault: Fault, code: str, terms: Sequence[str]) -> Fault:
     """The fault, with what the line has become if just one is left that has most of the terms."""
-    most = list(lines.terms_by_line(code, terms, at_least=max(len(terms) - 1, 1)))
     code_lines = code.split("\n")
-    nearest = [code_lines[number] for number in most]
-    if len(nearest) > 1:  # Of the lines that have a name, the one that sets it to another number.
-        nearest = [
-            line for line in nearest if _SETS_A_NUMBER.search(line) and all(map(lines.is_number, _absent(terms, line)))
-        ]
+    nearest = [code_lines[number] for number in lines.terms_by_line(code, terms, at_least=max(len(terms) - 1, 1))]
+    if len(nearest) > 1:
+        nearest = [line for line in nearest if _sets_another_number(line, terms)]
     return _showing(fault, nearest[0]) if len(terms) > 1 and len(nearest) == 1 else fault
+
+
+def _sets_another_number(line: str, terms: Sequence[str]) -> bool:
+    """Whether a line lacks only a number among the terms, and assigns one, as `MAX_WIDTH = 60` does."""
+    return bool(_SETS_A_NUMBER.search(line)) and all(map(lines.is_number, _absent(terms, line)))
 
 
 def _showing(fault: Fault, line: str) -> Fault:
