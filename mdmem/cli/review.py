@@ -1,6 +1,7 @@
 """The `mdmem review` command. Its parts about proposals are in `review_proposals.py` and `review_updates.py`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import click
@@ -64,7 +65,7 @@ def _go_through(memories: InterfaceMemories, find_concerns: Callable[[], dict[st
             if key == "s":
                 break
             result = _act(memories, concern, key)
-            is_half_repaired = key in "ef" and result is not None and result.freshness == "broken"
+            is_half_repaired = key in "ef" and result is not None and result.freshness in ("broken", "changed")
             asks_again = is_half_repaired and options.at_terminal()  # Piped keys are one for each memory.
             if asks_again or any(reason.others for reason in concern.reasons):
                 concerns = find_concerns()
@@ -89,7 +90,7 @@ def _as_text(concern: Concern) -> str:
     for reason in concern.reasons:
         lines.append(f"  {reason.kind}: {one_line(reason.detail, 600)}")
         if reason.said:
-            lines.append(f"    it says: {reason.said}")
+            lines.append(f"    {'its title' if reason.said == concern.title else 'it'} says: {reason.said}")
         if reason.fix:
             lines += _fix_lines(reason.fix)
     lines += [f"    {line}" for line in diff_lines(concern.changes or [])]
@@ -128,6 +129,10 @@ def _act(memories: InterfaceMemories, concern: Concern, key: str) -> Written | N
     try:
         if key == "e":
             result = edit_in_editor(memories, concern.ref, None)
+            if concern.changes and (result.outcome, result.freshness) == ("updated", "fresh"):
+                # It was rewritten with the edits to its code in view, so they need not be shown again.
+                confirmed = memories.update(concern.ref, confirm=True, revision=result.revision)
+                result = replace(result, revision=confirmed.revision)
         elif key == "f":
             result = memories.repair(concern)
         elif key == "c":

@@ -148,3 +148,15 @@ def test_memory_that_is_still_broken_after_its_fix_is_shown_again_at_a_terminal(
         assert process.wait(60) == 0
     os.close(keyboard), os.close(terminal)
     assert (memories.get("cache").status, "is 900" in memories.get("cache").content) == ("archived", True)
+
+
+def test_memory_that_is_rewritten_with_its_changes_in_view_does_not_come_back(home, repo, memories, monkeypatch):
+    repo.commit({"codes.py": "def set_status(code):\n    if code < 100 or code > 999:\n        raise ValueError\n"})
+    memories.store("Codes", "`set_status` refuses codes outside 100-999.")
+    repo.commit({"codes.py": "def set_status(code):\n    if code < 100 or code > 599:\n        raise ValueError\n"})
+    script = "import pathlib, sys\nfile = pathlib.Path(sys.argv[1])\n"
+    editor = write(home / "editor.py", script + "file.write_text(file.read_text().replace('100-999', '100-599'))")
+    monkeypatch.setenv("EDITOR", f'"{sys.executable}" "{editor}"')
+    cli("review", "--changes", stdin="e")
+    memory = memories.get("codes")
+    assert ("100-599" in memory.content, memory.changes) == (True, [])
