@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from mdmem.core.text import one_line
-from mdmem.freshness import cautions, fingerprint, kinds, swaps
+from mdmem.freshness import cautions, fingerprint, kinds, swaps, titles
 from mdmem.freshness.anchors import FINGERPRINT, SUPPORT, SUPPORTS, UNREAD, Anchor, Failure, unread_files
 from mdmem.freshness.baselines import Baseline, baseline_of
 from mdmem.freshness.changes import seen
@@ -60,6 +60,8 @@ def anew(code: Finder, new: ParsedMemory, old: ParsedMemory | None, *, confirm: 
         kept += _wrong_corrections(snapshot, new, old, baseline)
     taken = {_subject_of(each.claimed.anchor) for each in kept}
     anchors = [*(each.claimed.anchor for each in kept), *(each for each in found if _subject_of(each) not in taken)]
+    if old and not confirm:
+        anchors += _left_in_title(snapshot, new, old)
 
     is_anchored_already = old is not None and new.digest == old.digest and old.fingerprint is not None
     gaps = [] if is_anchored_already and old and not unread_files(old.record) else _gaps(snapshot, new, anchors)
@@ -101,7 +103,7 @@ def extended(code: Finder, new: ParsedMemory, old: ParsedMemory) -> Anchored:
 
     found = kinds.find(new.claims, snapshot.working)
     swapped = [each.claimed.anchor for each in _wrong_corrections(snapshot, new, old, baseline)]
-    anchors = [*_not_replaced(baseline, found, new, snapshot), *swapped, *found]
+    anchors = [*_not_replaced(baseline, found, new, snapshot), *swapped, *found, *_left_in_title(snapshot, new, old)]
     gaps = _gaps(snapshot, new, anchors)
     notes = _unread_notes(snapshot, gaps)
     contradicted = _contradicted(snapshot, new)
@@ -128,6 +130,10 @@ def _wrong_corrections(snapshot: Snapshot, new: ParsedMemory, old: ParsedMemory,
     anchors = [each.anchor for each in baseline.claimed]
     failures = swaps.wrong_corrections(new, anchors, [old.digest], snapshot.working)
     return [each for each in failures if each.fault.reference not in new.ignored]
+
+
+def _left_in_title(snapshot: Snapshot, new: ParsedMemory, old: ParsedMemory) -> list[Anchor]:
+    return [each.claimed.anchor for each in titles.left_behind(new, old.anchors, snapshot.working)]
 
 
 def _failing_from_before(snapshot: Snapshot, new: ParsedMemory, baseline: Baseline) -> list[Failure]:

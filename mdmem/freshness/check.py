@@ -8,7 +8,7 @@ from functools import cache, partial
 from mdmem.core.model import Finding
 from mdmem.core.regex import lazy_regex
 from mdmem.core.text import one_line
-from mdmem.freshness import fingerprint, kinds
+from mdmem.freshness import fingerprint, kinds, titles
 from mdmem.freshness.anchors import BY_NAME_ALONE, DEFINITIONS, RECIPES, Failure, unread_files
 from mdmem.freshness.baselines import Baseline, baseline_of
 from mdmem.freshness.claims.mentions import Claims, Mention
@@ -118,7 +118,8 @@ def _in_full(
     tree.trail = set(files)
     tree.expected = lambda: (each.anchor.name for each in baseline.claimed)
     outcome = outcome_against(tree, memory, baseline, snapshot)
-    result = Examined(outcome.checked, tree.trail, baseline, outcome.failures)
+    failures = outcome.failures or titles.left_behind(memory, memory.anchors, tree)
+    result = Examined(outcome.checked, tree.trail, baseline, failures)
     tree.trail = set()
     result.awaits_code = _awaits_code(memory.claims, baseline, tree)
     if _was_corrected_by_hand(memory, baseline) and not (baseline.gaps or tree.refusal):
