@@ -1,5 +1,6 @@
 """The `mdmem review` command. Its parts about proposals are in `review_proposals.py` and `review_updates.py`."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -56,21 +57,25 @@ def _go_through(memories: InterfaceMemories, find_concerns: Callable[[], dict[st
     """Asks about each doubtful memory. Gives how many there were, or None if the person quit."""
     concerns = find_concerns()
     refs = list(concerns)
-    for number, ref in enumerate(refs, 1):
-        while concern := concerns.get(ref):  # An earlier answer may have settled it.
-            click.echo(printable(f"\n[{number}/{len(refs)}] {_as_text(concern)}"))
-            key = _ask(concern)
-            if key == "q":
-                return None
-            if key == "s":
-                break
-            result = _act(memories, concern, key)
-            is_half_repaired = key in "ef" and result is not None and result.freshness in ("broken", "changed")
-            asks_again = is_half_repaired and options.at_terminal()  # Piped keys are one for each memory.
-            if asks_again or any(reason.others for reason in concern.reasons):
-                concerns = find_concerns()
-            if not asks_again:
-                break
+    waiting = deque(refs)
+    while waiting:
+        ref = waiting.popleft()
+        concern = concerns.get(ref)
+        if concern is None:
+            continue  # An earlier answer settled it.
+        click.echo(printable(f"\n[{len(refs) - len(waiting)}/{len(refs)}] {_as_text(concern)}"))
+        key = _ask(concern)
+        if key == "q":
+            return None
+        if key == "s":
+            continue
+        result = _act(memories, concern, key)
+        is_half_repaired = key in "ef" and result is not None and result.freshness in ("broken", "changed")
+        asks_again = is_half_repaired and options.at_terminal()  # Piped keys are one for each memory.
+        if asks_again:
+            waiting.appendleft(ref)
+        if asks_again or any(reason.others for reason in concern.reasons):
+            concerns = find_concerns()
     return len(refs)
 
 
@@ -128,11 +133,7 @@ def _act(memories: InterfaceMemories, concern: Concern, key: str) -> Written | N
         return None
     try:
         if key == "e":
-            result = edit_in_editor(memories, concern.ref, None)
-            if concern.changes and (result.outcome, result.freshness) == ("updated", "fresh"):
-                # It was rewritten with the edits to its code in view, so they need not be shown again.
-                confirmed = memories.update(concern.ref, confirm=True, revision=result.revision)
-                result = replace(result, revision=confirmed.revision)
+            result = _edit(memories, concern)
         elif key == "f":
             result = memories.repair(concern)
         elif key == "c":
@@ -144,3 +145,12 @@ def _act(memories: InterfaceMemories, concern: Concern, key: str) -> Written | N
         return None
     click.echo(printable(replies.written(result)))
     return result
+
+
+def _edit(memories: InterfaceMemories, concern: Concern) -> Written:
+    """Opens a memory in the editor. A text that is rewritten with the edits to its code in view is also confirmed."""
+    result = edit_in_editor(memories, concern.ref, None)
+    if not concern.changes or result.content == concern.content or result.freshness != "fresh":
+        return result
+    confirmed = memories.update(concern.ref, confirm=True, revision=result.revision)
+    return replace(result, revision=confirmed.revision, notes=[*result.notes, "Confirmed for the code as it is now."])

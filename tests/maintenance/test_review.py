@@ -150,13 +150,18 @@ def test_memory_that_is_still_broken_after_its_fix_is_shown_again_at_a_terminal(
     assert (memories.get("cache").status, "is 900" in memories.get("cache").content) == ("archived", True)
 
 
-def test_memory_that_is_rewritten_with_its_changes_in_view_does_not_come_back(home, repo, memories, monkeypatch):
+@pytest.mark.parametrize(
+    ("old", "new", "comes_back"), [("100-999", "100-599", False), ("type: context", "type: bookmark", True)]
+)
+def test_memory_comes_back_unless_its_text_is_rewritten_with_its_changes_in_view(
+    home, repo, memories, monkeypatch, old, new, comes_back
+):
     repo.commit({"codes.py": "def set_status(code):\n    if code < 100 or code > 999:\n        raise ValueError\n"})
     memories.store("Codes", "`set_status` refuses codes outside 100-999.")
     repo.commit({"codes.py": "def set_status(code):\n    if code < 100 or code > 599:\n        raise ValueError\n"})
     script = "import pathlib, sys\nfile = pathlib.Path(sys.argv[1])\n"
-    editor = write(home / "editor.py", script + "file.write_text(file.read_text().replace('100-999', '100-599'))")
+    editor = write(home / "editor.py", script + f"file.write_text(file.read_text().replace({old!r}, {new!r}))")
     monkeypatch.setenv("EDITOR", f'"{sys.executable}" "{editor}"')
     cli("review", "--changes", stdin="e")
     memory = memories.get("codes")
-    assert ("100-599" in memory.content, memory.changes) == (True, [])
+    assert (new in memory.path.read_text(), bool(memory.changes)) == (True, comes_back)
