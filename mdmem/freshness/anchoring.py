@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mdmem.core.text import one_line
 from mdmem.freshness import cautions, fingerprint, kinds, swaps, titles
-from mdmem.freshness.anchors import FINGERPRINT, SUPPORT, SUPPORTS, UNREAD, Anchor, Failure, unread_files
+from mdmem.freshness.anchors import FINGERPRINT, SUPPORT, SUPPORTS, TITLE, UNREAD, Anchor, Failure, unread_files
 from mdmem.freshness.baselines import Baseline, baseline_of
 from mdmem.freshness.changes import seen
 from mdmem.freshness.changes.finder import Finder
@@ -29,7 +29,7 @@ _MOST_BYTES = 32 * 1024  # Half of what a header may hold.
 _BYTES_AROUND = 10  # The quotes, indent and line end of one anchor.
 _MOST_GAPS = 3
 _MOST_NAMED = 8
-_OUR_KINDS = (*kinds.KINDS, FINGERPRINT, UNREAD)
+_OUR_KINDS = (*kinds.KINDS, FINGERPRINT, TITLE, UNREAD)
 
 
 class Anchored(NamedTuple):
@@ -60,8 +60,6 @@ def anew(code: Finder, new: ParsedMemory, old: ParsedMemory | None, *, confirm: 
         kept += _wrong_corrections(snapshot, new, old, baseline)
     taken = {_subject_of(each.claimed.anchor) for each in kept}
     anchors = [*(each.claimed.anchor for each in kept), *(each for each in found if _subject_of(each) not in taken)]
-    if old and not confirm:
-        anchors += _left_in_title(snapshot, new, old)
 
     is_anchored_already = old is not None and new.digest == old.digest and old.fingerprint is not None
     gaps = [] if is_anchored_already and old and not unread_files(old.record) else _gaps(snapshot, new, anchors)
@@ -80,9 +78,10 @@ def anew(code: Finder, new: ParsedMemory, old: ParsedMemory | None, *, confirm: 
     if not (confirm or contradicted or kept):
         notes += _cautions(snapshot, new, anchors)
     is_complete = not (contradicted or absent or gaps or kept or new.ignored)
-    anchored = _written(
-        [*anchors, *_unread_marks(gaps)], seen.now(code, new, anchors), new, notes, is_complete=is_complete
-    )
+    marks = _unread_marks(gaps)
+    if old and not confirm:
+        marks += titles.kept(new, old, tree)
+    anchored = _written([*anchors, *marks], seen.now(code, new, anchors), new, notes, is_complete=is_complete)
     return anchored._replace(overridden=given_up) if confirm else anchored
 
 
@@ -103,7 +102,7 @@ def extended(code: Finder, new: ParsedMemory, old: ParsedMemory) -> Anchored:
 
     found = kinds.find(new.claims, snapshot.working)
     swapped = [each.claimed.anchor for each in _wrong_corrections(snapshot, new, old, baseline)]
-    anchors = [*_not_replaced(baseline, found, new, snapshot), *swapped, *found, *_left_in_title(snapshot, new, old)]
+    anchors = [*_not_replaced(baseline, found, new, snapshot), *swapped, *found]
     gaps = _gaps(snapshot, new, anchors)
     notes = _unread_notes(snapshot, gaps)
     contradicted = _contradicted(snapshot, new)
@@ -119,7 +118,9 @@ def extended(code: Finder, new: ParsedMemory, old: ParsedMemory) -> Anchored:
     if not anchors and old.record.anchors is None:
         return Anchored(None, notes)
     is_complete = not (contradicted or absent or gaps or new.ignored)
-    return _written(anchors, seen.after_edit(code, old, new, anchors), new, notes, is_complete=is_complete)
+    versions = seen.after_edit(code, old, new, anchors)
+    anchors += titles.kept(new, old, snapshot.working)
+    return _written(anchors, versions, new, notes, is_complete=is_complete)
 
 
 def _baseline(snapshot: Snapshot, memory: ParsedMemory) -> Baseline:
@@ -130,10 +131,6 @@ def _wrong_corrections(snapshot: Snapshot, new: ParsedMemory, old: ParsedMemory,
     anchors = [each.anchor for each in baseline.claimed]
     failures = swaps.wrong_corrections(new, anchors, [old.digest], snapshot.working)
     return [each for each in failures if each.fault.reference not in new.ignored]
-
-
-def _left_in_title(snapshot: Snapshot, new: ParsedMemory, old: ParsedMemory) -> list[Anchor]:
-    return [each.claimed.anchor for each in titles.left_behind(new, old.anchors, snapshot.working)]
 
 
 def _failing_from_before(snapshot: Snapshot, new: ParsedMemory, baseline: Baseline) -> list[Failure]:

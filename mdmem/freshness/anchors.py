@@ -23,6 +23,7 @@ SEEN = "seen"  # The kind that names a version of a file. See `changes/seen.py`.
 SETTLED = "settled"  # The kind that names the lines of an edit which a correction was about. See `changes/settled.py`.
 SUPPORT = "support"  # The kind for terms that a sentence shares with a line of code.
 SUPPORTS = (SUPPORT, "quote", "words")  # Only earlier versions write the last two.
+TITLE = "title"  # The kind for a number that only the title still has. See `titles.py`.
 UNREAD = "unread"  # The kind that marks a file which could not be read when the text was anchored.
 # The names of `kinds.KINDS`, for those who need not import their checks.
 CHECKED = frozenset(

@@ -9,7 +9,7 @@ from mdmem.core.model import Finding
 from mdmem.core.regex import lazy_regex
 from mdmem.core.text import one_line
 from mdmem.freshness import fingerprint, kinds, titles
-from mdmem.freshness.anchors import BY_NAME_ALONE, DEFINITIONS, RECIPES, Failure, unread_files
+from mdmem.freshness.anchors import BY_NAME_ALONE, DEFINITIONS, RECIPES, TITLE, Failure, unread_files
 from mdmem.freshness.baselines import Baseline, baseline_of
 from mdmem.freshness.claims.mentions import Claims, Mention
 from mdmem.freshness.code.gaps import REPOSITORY, Gap
@@ -40,7 +40,7 @@ class Examined:
     failures: list[Failure] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     code_moved_on: bool = True  # False only if it is anchored, and none of its files has changed.
-    awaits_code: bool = False  # Any file may change the result, as when it gives a value to something that is nowhere.
+    rests_on_any_file: bool = False  # As when it gives a value to something that is nowhere yet.
     mistyped: list[Mention] = field(default_factory=list)  # What it names after a correction by hand, and is nowhere.
 
 
@@ -101,6 +101,8 @@ def _if_plainly_holding(memory: ParsedMemory, tree: Tree) -> Examined | None:
         return None
     if tree.refusal or memory.ignored or unread_files(memory.record):
         return None
+    if any(anchor.kind == TITLE for anchor in memory.anchors):
+        return None
     anchors = [anchor for anchor in memory.anchors if anchor.kind in kinds.KINDS]
     for anchor in anchors:
         source = tree.source(anchor.file)
@@ -118,13 +120,14 @@ def _in_full(
     tree.trail = set(files)
     tree.expected = lambda: (each.anchor.name for each in baseline.claimed)
     outcome = outcome_against(tree, memory, baseline, snapshot)
-    failures = outcome.failures or titles.left_behind(memory, memory.anchors, tree)
-    result = Examined(outcome.checked, tree.trail, baseline, failures)
+    result = Examined(outcome.checked, tree.trail, baseline, outcome.failures)
+    if not result.failures and (of_title := titles.left_behind(memory, memory.anchors, tree)):
+        result.failures = [of_title]
     tree.trail = set()
-    result.awaits_code = _awaits_code(memory.claims, baseline, tree)
+    result.rests_on_any_file = _awaits_code(memory.claims, baseline, tree)
     if _was_corrected_by_hand(memory, baseline) and not (baseline.gaps or tree.refusal):
         result.mistyped = _not_in_project(memory, baseline, tree)
-        result.awaits_code = True
+        result.rests_on_any_file = True
     if is_aged and files:
         result.code_moved_on = line_history.has_any_changed(memory, files)
     return result

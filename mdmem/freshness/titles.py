@@ -1,51 +1,81 @@
 """Half-made corrections: a number that was put right in a memory's text, and that its title still has.
 
 A title rarely names what its number belongs to, so it has no anchor of its own. The text's former anchor stands in.
+A write keeps that under another kind, as in `title:io.py#MAX_BYTES=value:10000`, so that no new sentence revives it.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from mdmem.freshness import kinds
-from mdmem.freshness.anchors import SUPPORT, Anchor, Claimed, Failure, Fault
+from mdmem.freshness.anchors import SUPPORT, TITLE, Anchor, Claimed, Failure, Fault
 from mdmem.freshness.claims.mentions import Claims, Mention
-from mdmem.freshness.claims.quantities import Quantity, in_code, quantities
+from mdmem.freshness.claims.quantities import in_code, may_be_a_version, quantities
 from mdmem.freshness.code import lines, values
 from mdmem.freshness.code.trees import Tree
 from mdmem.freshness.kinds.supports import support
 from mdmem.freshness.parsed_memory import ParsedMemory
 
 
-def left_behind(memory: ParsedMemory, anchors: Iterable[Anchor], tree: Tree) -> list[Failure]:
-    """A failure for each number in the title that is one of these anchors', and that text and code no longer have."""
+def left_behind(memory: ParsedMemory, anchors: Iterable[Anchor], tree: Tree) -> Failure | None:
+    """The failure of a title whose number is one of these anchors', if neither the text nor the code has it now."""
     claims = memory.claims
-    failures: dict[Mention, Failure] = {}
-    for anchor in anchors:
-        for mention in _only_in_title(anchor, claims):
-            claimed = Claimed(anchor, mention)
-            fault = kinds.check(claimed, claims, tree)
-            if fault and fault.kind in ("value-changed", "words-gone") and mention.text not in memory.ignored:
+    for anchor in map(_unwrapped, anchors):
+        for recorded in _numbers(anchor):
+            mention = _only_in_title(recorded, claims)
+            if mention is None or mention.text in memory.ignored or any(kinds.claimed([anchor], claims)):
+                continue
+            if _is_lost(recorded, Claimed(anchor, mention), claims, tree):
                 detail = f'its title still has "{mention.text}", which its text and {anchor.file} no longer do'
-                failures.setdefault(mention, Failure(claimed, Fault("words-gone", mention.text, detail)))
-    return list(failures.values())
+                return Failure(Claimed(anchor, mention), Fault("words-gone", mention.text, detail))
+    return None
 
 
-def _only_in_title(anchor: Anchor, claims: Claims) -> Iterator[Mention]:
-    """Where the title gives a number of an anchor that has lapsed, unless the text has that number too."""
-    title, *text = claims.sentences
-    for amount in _amounts(anchor):
-        for given in filter(amount.is_as_much_as, quantities(title)):
-            is_in_text = any(amount.is_as_much_as(each) for sentence in text for each in quantities(sentence))
-            if not (is_in_text or any(kinds.claimed([anchor], claims))):
-                words = title.text[given.start : given.end]
-                if not given.scales:  # The next word is no unit.
-                    words = words.removesuffix(given.unit).rstrip(" -")
-                yield Mention(words, title, given.start, quoted=False)
+def kept(new: ParsedMemory, old: ParsedMemory, tree: Tree) -> list[Anchor]:
+    """The anchor that a write records for a number which it leaves behind in an unchanged title, if it does."""
+    failure = left_behind(new, old.anchors, tree) if new.record.title == old.record.title else None
+    if failure is None:
+        return []
+    anchor = failure.claimed.anchor
+    return [anchor._replace(kind=TITLE, value=f"{anchor.kind}:{anchor.value}")]
 
 
-def _amounts(anchor: Anchor) -> list[Quantity]:
-    """The numbers that an anchor records of a constant or of a supporting line."""
+def _unwrapped(anchor: Anchor) -> Anchor:
+    if anchor.kind != TITLE:
+        return anchor
+    kind, _, value = anchor.value.partition(":")
+    return anchor._replace(kind=kind, value=value)
+
+
+def _numbers(anchor: Anchor) -> list[str]:
+    """What an anchor records of a constant's value, or the numbers of a supporting line."""
     if anchor.kind == SUPPORT:
-        recorded = list(filter(lines.is_number, support.terms_in(anchor)))
-    else:
-        recorded = [anchor.value] if anchor.kind in ("value", "equals") else []
-    return [in_code(number, each) for each in recorded if (number := values.number_in(each)) is not None]
+        return list(filter(lines.is_number, support.terms_in(anchor)))
+    return [anchor.value] if anchor.kind in ("value", "equals") else []
+
+
+def _only_in_title(recorded: str, claims: Claims) -> Mention | None:
+    """The title's one number, if that is a recorded value, is said of the present, and is nowhere in the text."""
+    title, *text = claims.sentences
+    number, in_title = values.number_in(recorded), list(quantities(title))
+    if number is None or len(in_title) != 1:
+        return None
+    amount, [given] = in_code(number, recorded), in_title
+    if not amount.is_as_much_as(given) or title.is_imagined(given.start) or may_be_a_version(title, given.start):
+        return None
+    if any(amount.is_as_much_as(each) for sentence in text for each in quantities(sentence)):
+        return None
+    words = title.text[given.start : given.end]
+    if not given.scales:  # The next word is no unit.
+        words = words.removesuffix(given.unit).rstrip(" -")
+    return Mention(words, title, given.start, quoted=False)
+
+
+def _is_lost(recorded: str, claimed: Claimed, claims: Claims, tree: Tree) -> bool:
+    """Whether an anchor fails because of this value, and not just because a word beside it has gone."""
+    fault = kinds.check(claimed, claims, tree)
+    if claimed.anchor.kind != SUPPORT:
+        return fault is not None and fault.kind == "value-changed"
+    home = tree.source(claimed.anchor.file)
+    return (
+        fault is not None and home is not None and not support.holds_in(claimed.anchor._replace(value=recorded), home)
+    )

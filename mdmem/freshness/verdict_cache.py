@@ -264,7 +264,7 @@ class VerdictCache:
     def _remember(self, record: Record, result: "Examined", tree: WorkingTree, history: HistoryVersion) -> _Remembered:
         """A result with what it rests on. It can stand later only if every change to that would be noticed."""
         is_aged = self.is_aged(record)
-        rests_on_whole_tree = bool(result.findings) or result.awaits_code
+        rests_on_whole_tree = bool(result.findings) or result.rests_on_any_file
         rests_on_history = bool(result.findings) or is_aged or result.baseline.is_provisional
         known = _Remembered(
             revision=record.revision,

@@ -22,7 +22,7 @@ _ADVICE = (
     ),
     (("changed", "old"), "Correct each changed or old one with update, confirm it if it still holds, or archive it."),
 )
-_WHY_NO_FIX = "A fix is shown only where swapping words is sure to make the text right. The rest needs your own words."
+_WHY_NO_FIX = "A fix is shown only where swapping words is sure to make the text right. Correct the others yourself."
 _COMMANDS = (
     "The commands are `mdmem edit SLUG`, `mdmem delete SLUG` and `mdmem update SLUG --confirm`. "
     "`mdmem review` goes through them one by one."

@@ -147,6 +147,7 @@ def test_memory_in_a_language_whose_negations_are_unknown_is_at_most_changed(rep
     ("title", "freshness"),
     [
         ("Sessions end after 30 minutes", "broken"),
+        ("Sessions end after 30 min", "broken"),
         ("Sessions end after an hour", "broken"),
         ("Sessions after the rewrite", "fresh"),
         ("Sessions after 2.0", "fresh"),

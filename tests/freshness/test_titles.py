@@ -62,3 +62,25 @@ def test_title_may_be_the_only_place_of_a_number_that_the_code_still_has(repo, m
 def test_title_may_keep_a_number_that_the_text_tells_of(repo, memories):
     outdated(repo, "Why 10000 was too few", *CONSTANT)
     assert memories.update("note", content="`MAX_BYTES` is 30000. Files of 10000 rows failed.").freshness == "fresh"
+
+
+@pytest.mark.parametrize("title", ["Uploads to the Acme 10000", "The cap used to be 10000", "From 10000 to 30000"])
+def test_title_whose_number_may_mean_something_else_is_not_flagged(repo, memories, title):
+    correct(outdated(repo, title, *CONSTANT), memories, "by hand")
+    assert Memories(repo.root).get("note").freshness == "fresh"
+
+
+def test_number_that_the_code_has_under_another_name_is_not_flagged(repo, memories):
+    code, text = LINE
+    repo.commit({"io.py": code.format(10000)})
+    memories.store("Uploads go 10000 at a time", text, slug="note")
+    repo.commit({"io.py": code.format(10000).replace("limit", "size")})
+    assert memories.update("note", content="`send_batch` cuts the rows to that size.").freshness == "fresh"
+
+
+def test_former_value_is_not_revived_by_a_sentence_typed_later(repo, memories):
+    memory = outdated(repo, "Output is capped at 10000 characters", *CONSTANT)
+    correct(memory, memories, "find")
+    retitled = memory.path.read_text().replace("capped at 10000", "capped at 30000")
+    memory.path.write_text(f"{retitled}\nUntil May, `MAX_BYTES` allowed 10000 bytes.\n")
+    assert Memories(repo.root).get("note").freshness == "fresh"

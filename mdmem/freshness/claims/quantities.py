@@ -23,6 +23,7 @@ _QUANTITY = lazy_regex(
 )
 # "must be at least "
 _BOUND = lazy_regex(r"\b(?:must|should|keep)\b.*\b(?:least|most|above|below|under|over|than|exceed) $")
+_AFTER_A_PROPER_NAME = lazy_regex(r"[A-Z]\w*[ /-]$")
 # Between two units that go unnamed, as cents and dollars or bytes and kilobytes do.
 _USUAL_FACTORS = (1, 7, 24, 60, 100, 1e3, 1440, 3600, 60e3, 86400, 604800, 1e6, 3600e3, 86400e3, 1e9, 60e9, 3600e9)
 _SIZE_FACTORS = (1, 1e3, 1e6, 1e9)
@@ -100,6 +101,13 @@ def quantity_at(sentence: Sentence, position: int) -> Quantity | None:
     """The number that starts at this position."""
     match = _QUANTITY.match(sentence.text, position)
     return _quantity(match) if match else None
+
+
+def may_be_a_version(sentence: Sentence, position: int) -> bool:
+    """Whether the number at this position has no unit and follows a capitalised word, as in "Python 3" or "OAuth 2"."""
+    quantity = quantity_at(sentence, position)
+    has_unit = quantity is not None and bool(quantity.scales)
+    return not has_unit and bool(_AFTER_A_PROPER_NAME.search(sentence.text[max(position - 40, 0) : position]))
 
 
 def _quantity(match: re.Match[str]) -> Quantity:

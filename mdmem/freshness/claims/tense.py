@@ -7,7 +7,7 @@ The code can prove only such a statement wrong, so any doubt counts against it. 
 import re
 
 from mdmem.core.regex import lazy_regex
-from mdmem.freshness.claims import tongues
+from mdmem.freshness.claims import tongues, units
 from mdmem.freshness.claims.tongues import Tongue
 from mdmem.freshness.claims.wording import any_of
 
@@ -76,7 +76,7 @@ _ORDER = (
 )
 # A heading or a column has few words, so these count there as well.
 _IMAGINED_TOPIC = rf"\b(?:option [a-z\d]|v\d+|questions?)\b|^\W*{_CHANGING_VERB} |\?"
-_DURATION = r" (?:\d+ ?(?:ms|s|m|h|d)|(?:\d+|an?|one) (?:second|minute|hour|day|week)s?)\b"  # "Tokens expire after 15m"
+_DURATION = rf" (?:\d+ ?|an? |one )(?:{units.TIME_SPELLINGS})\b"  # "Tokens expire after 15m"
 _DOUBTFUL_TOPIC = (
     rf"\b(?:before|after(?!{_DURATION})|new|target|tests?|testing|dev|overrides?|migrat\w+|if|when|should)\b"
 )

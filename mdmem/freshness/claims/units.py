@@ -31,6 +31,7 @@ _UNITS = (
 )
 # The units of scripts without spaces, where nothing else tells where the word ends.
 UNSPACED_SPELLINGS = "毫秒|ミリ秒|秒|초|分钟|分鐘|分|분|小时|小時|時間|시간|天|日|일|周|週間"
+TIME_SPELLINGS = "|".join(unit.spellings for unit in _UNITS if unit.seconds)
 # The lengths, in seconds, of the units in which code counts time.
 TICKS = (1e-9, 1e-6, *(unit.seconds for unit in _UNITS if unit.seconds))
 

@@ -18,6 +18,7 @@ _FORMER_TIME = any_of(
     (?:in|at|until|before|up to|prior to) (?:v\d\w*|\d+\.[\dx]+|version|release|commit|tag|20\d\d), 20\d\d-\d\d-\d\d"""
 )
 _DATED = lazy_regex(rf"\b{_FORMER_TIME}\b", re.IGNORECASE)
+_CODE_SPAN = lazy_regex(r"`[^`]+`")
 
 
 class Rewording(NamedTuple):
@@ -45,14 +46,16 @@ class Correction(NamedTuple):
     anchor: Anchor
 
 
-def read_well(rewordings: Iterable[Rewording], claims: Claims) -> bool:
+def read_well(rewordings: Iterable[Rewording], claims: Claims, *, is_a_word_too: bool = False) -> bool:
     """Whether a text still makes sense with a new name or path in place of the old.
 
-    It does not where it tells of a time when the old one was right, or where a sentence has the new one too.
+    It does not where it tells of a time when the old one was right, or where a sentence has the new one too. If
+    that `is_a_word_too`, as the names of recipes are, it counts only as code.
     """
     headings = [each for each in claims.sentences if each.line == 0 or (each.text.startswith("#") and not each.fenced)]
     for sentence, _, old, new in rewordings:
-        if has_word(sentence.text.replace(old, " "), new) or not sentence.is_understood:
+        rest = " ".join(_CODE_SPAN.findall(sentence.text)) if is_a_word_too else sentence.text
+        if has_word(rest.replace(old, " "), new) or not sentence.is_understood:
             return False
         context = [sentence.masked]
         if sentence.setting.imagined:

@@ -33,7 +33,9 @@ def renamed(failure: Failure, new_name: str, claims: Claims) -> Correction | Non
             word = re.search(rf"(?<![\w$]){re.escape(old)}(?![\w$])", mention.text)
             if word:
                 rewordings.append(Rewording(mention.sentence, mention.start + word.start(), old, new))
-    return Correction(rewordings, anchor._replace(name=new_name)) if _fit(old, rewordings, claims) else None
+    if not (read_well(rewordings, claims) and _are_complete(rewordings, old, claims)):
+        return None
+    return Correction(rewordings, anchor._replace(name=new_name))
 
 
 def renamed_recipe(failure: Failure, new: str, claims: Claims, tree: Tree) -> Correction | None:
@@ -51,13 +53,15 @@ def renamed_recipe(failure: Failure, new: str, claims: Claims, tree: Tree) -> Co
         if len(words) != 1 or (runner.name in recipe_calls.TAKE_RUN and not call.says_run):
             return None
         rewordings.append(Rewording(call.mention.sentence, call.mention.start + words[0].start(), old, new))
-    renamed_anchor = anchor._replace(name=anchor.name.removesuffix(old) + new)
-    return Correction(rewordings, renamed_anchor) if _fit(old, rewordings, claims) else None
+    is_quoted = all(call.mention.quoted for call in recipes.calls_of(anchor, claims))
+    if not (read_well(rewordings, claims, is_a_word_too=is_quoted) and _are_complete(rewordings, old, claims)):
+        return None
+    return Correction(rewordings, anchor._replace(name=anchor.name.removesuffix(old) + new))
 
 
-def _fit(old: str, rewordings: list[Rewording], claims: Claims) -> bool:
-    """Whether a text makes sense once an old name has been replaced in these places."""
-    if not read_well(rewordings, claims) or any(_ABOUT_THE_NAME.search(each.sentence.masked) for each in rewordings):
+def _are_complete(rewordings: list[Rewording], old: str, claims: Claims) -> bool:
+    """Whether nothing about an old name is left once it has been replaced in these places."""
+    if any(_ABOUT_THE_NAME.search(each.sentence.masked) for each in rewordings):
         return False
     # Where the text denies the name, or has it in a way that was not understood, it would be left half corrected.
     return not any(_is_code(old, sentence, position) for sentence, position in left_over(old, rewordings, claims))

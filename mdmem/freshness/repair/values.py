@@ -13,7 +13,7 @@ from mdmem.core.regex import lazy_regex
 from mdmem.freshness.anchors import Anchor, Failure
 from mdmem.freshness.claims import stated_settings, subjects
 from mdmem.freshness.claims.mentions import Claims, Mention, parts
-from mdmem.freshness.claims.quantities import Quantity, in_code, quantity_at
+from mdmem.freshness.claims.quantities import Quantity, in_code, may_be_a_version, quantity_at
 from mdmem.freshness.claims.sentences import Sentence
 from mdmem.freshness.claims.wording import UNSPACED, any_of
 from mdmem.freshness.code import values, versions
@@ -89,7 +89,9 @@ def restated(failure: Failure, now: str, claims: Claims, tree: Tree) -> Correcti
 
     elsewhere = [each for sentence in claims.sentences if sentence not in about for each in _written(change, sentence)]
     if elsewhere and elsewhere[0].sentence.line == 0:
-        if len(elsewhere) > 1 or _has_other_numbers(elsewhere[0].sentence, elsewhere, names):
+        title, start, _, _ = elsewhere[0]
+        may_be_by_chance = anchor.kind not in _VERSIONS and may_be_a_version(title, start)
+        if len(elsewhere) > 1 or may_be_by_chance or _has_other_numbers(title, elsewhere, names):
             return None
         rewordings.append(elsewhere.pop())  # A title sums the text up, where that value is only this one.
     elif rewordings and not elsewhere and claims.sentences[0] not in about:

@@ -133,6 +133,8 @@ OTHER_BODY = MAKE[0], {"Makefile": "e2e:\n\tgo build ./...\n"}
         (MAKE, "Run `make lint smoke`, or only `make smoke`.", "Run `make lint e2e`, or only `make e2e`."),
         (NPM, "Run `npm run test` first.", "Run `npm run unit` first."),
         (POE, "Run `poe fmt` first.", "Run `poe tidy` first."),
+        (MAKE, "Run `make smoke` for the e2e tests.", "Run `make e2e` for the e2e tests."),
+        (MAKE, "Run `make smoke`, and later `make e2e`.", None),
         (NPM, "Run `npm test` first.", None),
         (MAKE, "Run `make smoke`. The `smoke` target needs a token.", None),
         (TWO_HEIRS, "Run `make smoke` before a release.", None),

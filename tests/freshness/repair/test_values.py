@@ -141,6 +141,7 @@ def test_value_that_changed_after_its_file_moved_is_blamed_on_that_change(repo):
 @pytest.mark.parametrize(
     ("name", "title", "text"),
     [
+        ("MAX_ROWS", "Uploads to the Acme 300 printer", "`MAX_ROWS` is 300."),
         ("MAX_ROWS", "Uploads may take 5 minutes", "`MAX_ROWS` is 300."),
         ("LOCK_SECONDS", "The cache lasts 5 minutes", "`CACHE_SECONDS` is 300. `LOCK_SECONDS` is 300."),
     ],
@@ -152,7 +153,7 @@ def test_title_that_may_be_about_another_amount_gets_no_fix(repo, name, title, t
 
 def test_check_says_why_a_new_value_has_no_fix(repo):
     stale(repo, "`TTL` is 3600 because the gateway drops idle connections.", *TTL)
-    assert "needs your own words" in cli("check", code=1).stdout
+    assert "A fix is shown only where" in cli("check", code=1).stdout
 
 
 @pytest.mark.parametrize("is_committed", [False, True])
