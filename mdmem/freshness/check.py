@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
-from mdmem.core.model import Finding
+from mdmem.core.model import Finding, Fix
 from mdmem.core.regex import lazy_regex
 from mdmem.core.text import one_line
 from mdmem.freshness import fingerprint, kinds, titles
@@ -176,8 +176,16 @@ def _findings(
     if failures:
         anchors = [each.anchor for each in result.baseline.claimed]
         fixes = Repairer(memory, anchors, failures, snapshot, tree).fixes(investigator)
-        findings += [replace(investigator.finding(each), fix=fixes.get(each)) for each in failures]
+        findings += [_completed(investigator.finding(each), each, fixes.get(each), memory) for each in failures]
     return findings + _unchecked_findings(memory, result)
+
+
+def _completed(finding: Finding, failure: Failure, fix: Fix | None, memory: ParsedMemory) -> Finding:
+    """A finding with its fix or, for whoever must correct it without one, a word on a second place to look."""
+    number = None if fix else titles.repeated(failure, memory)
+    if number:
+        return replace(finding, detail=f"{finding.detail}; both its title and its text have {number}")
+    return replace(finding, fix=fix)
 
 
 def _unchecked_findings(memory: ParsedMemory, result: Examined) -> list[Finding]:

@@ -1,9 +1,10 @@
-"""Half-made corrections: a number that was put right in a memory's text, and that its title still has.
+"""The number in a memory's title, which is easily left behind when its text is corrected.
 
 A title rarely names what its number belongs to, so it has no anchor of its own. The text's former anchor stands in.
 A write keeps that under another kind, as in `title:io.py#MAX_BYTES=value:10000`, so that no new sentence revives it.
 """
 
+import re
 from collections.abc import Iterable
 
 from mdmem.freshness import kinds
@@ -37,6 +38,16 @@ def kept(new: ParsedMemory, old: ParsedMemory, tree: Tree) -> list[Anchor]:
         return []
     anchor = failure.claimed.anchor
     return [anchor._replace(kind=TITLE, value=f"{anchor.kind}:{anchor.value}")]
+
+
+def repeated(failure: Failure, memory: ParsedMemory) -> str | None:
+    """The number that a failure is about, if both the title and the text have it. A finding quotes only one."""
+    anchor = failure.claimed.anchor
+    numbers = [anchor.value.lstrip("=")] if failure.fault.kind == "version-changed" else _numbers(anchor)
+    if failure.is_unread or len(numbers) != 1 or not lines.is_number(numbers[0]):
+        return None
+    written = re.compile(rf"(?<![\d.]){re.escape(numbers[0])}(?!\d)")  # 2.9 is also in v2.9.0.
+    return numbers[0] if written.search(memory.record.title) and written.search(memory.document.content) else None
 
 
 def _unwrapped(anchor: Anchor) -> Anchor:
@@ -76,6 +87,5 @@ def _is_lost(recorded: str, claimed: Claimed, claims: Claims, tree: Tree) -> boo
     if claimed.anchor.kind != SUPPORT:
         return fault is not None and fault.kind == "value-changed"
     home = tree.source(claimed.anchor.file)
-    return (
-        fault is not None and home is not None and not support.holds_in(claimed.anchor._replace(value=recorded), home)
-    )
+    number_alone = claimed.anchor._replace(value=recorded)
+    return fault is not None and home is not None and not support.holds_in(number_alone, home)

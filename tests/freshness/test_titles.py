@@ -84,3 +84,25 @@ def test_former_value_is_not_revived_by_a_sentence_typed_later(repo, memories):
     retitled = memory.path.read_text().replace("capped at 10000", "capped at 30000")
     memory.path.write_text(f"{retitled}\nUntil May, `MAX_BYTES` allowed 10000 bytes.\n")
     assert Memories(repo.root).get("note").freshness == "fresh"
+
+
+@pytest.mark.parametrize(
+    ("title", "case", "is_told"),
+    [
+        ("Uploads go 10000 at a time", LINE, True),
+        ("Output is capped at 10000", (CONSTANT[0], "`MAX_BYTES` is 10000, because more would fail."), True),
+        ("Output is capped", (CONSTANT[0], "`MAX_BYTES` is 10000, because more would fail."), False),
+    ],
+)
+def test_finding_without_a_fix_says_if_the_number_is_in_both_places(repo, title, case, is_told):
+    outdated(repo, title, *case)
+    [finding] = Memories(repo.root).get("note").findings
+    assert finding.detail.endswith("both its title and its text have 10000") == is_told
+
+
+def test_version_is_found_in_the_text_with_more_parts(repo, memories):
+    repo.commit({"requirements.txt": "redis==5.0.1\n"})
+    memories.store("We are on redis 5.0", "We pin redis 5.0.1, since newer ones break the cluster.", slug="note")
+    repo.commit({"requirements.txt": "redis==6.2.4\n"})
+    [finding] = memories.get("note").findings
+    assert finding.detail.endswith("both its title and its text have 5.0")
