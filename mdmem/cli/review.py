@@ -19,6 +19,7 @@ from mdmem.core.results import Written
 from mdmem.core.text import one_line, printable
 from mdmem.interface_api import InterfaceMemories
 from mdmem.maintenance.review import REASONS, Concern
+from mdmem.maintenance.verify.doubts import SPOKEN_AGAINST_BY_CODE
 from mdmem.replies.changes import diff_lines
 
 _REASONS = options.choice("proposed", *REASONS)
@@ -70,7 +71,7 @@ def _go_through(memories: InterfaceMemories, find_concerns: Callable[[], dict[st
         if key == "s":
             continue
         result = _act(memories, concern, key)
-        is_half_repaired = key in "ef" and result is not None and result.freshness in ("broken", "changed")
+        is_half_repaired = key in "ef" and result is not None and result.freshness in SPOKEN_AGAINST_BY_CODE
         asks_again = is_half_repaired and options.at_terminal()  # Piped keys are one for each memory.
         if asks_again:
             waiting.appendleft(ref)

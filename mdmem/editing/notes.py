@@ -44,13 +44,16 @@ def _amounts_left(title: str, old: Loaded, new: Loaded) -> list[str]:
     from mdmem.freshness.claims.quantities import quantities
 
     title_sentence, *old_sentences = Claims.of(title, old.document.content, ()).sentences
+    in_title = [each for each in quantities(title_sentence) if each.scales]
+    if not in_title:
+        return []
     _, *new_sentences = Claims.of(title, new.document.content, ()).sentences
     before = [amount for sentence in old_sentences for amount in quantities(sentence)]
     after = [amount for sentence in new_sentences for amount in quantities(sentence)]
     return [
         title[each.start : each.end]
-        for each in quantities(title_sentence)
-        if each.scales and any(map(each.is_as_much_as, before)) and not any(map(each.is_as_much_as, after))
+        for each in in_title
+        if any(map(each.is_as_much_as, before)) and not any(map(each.is_as_much_as, after))
     ]
 
 

@@ -46,14 +46,15 @@ def renamed_recipe(failure: Failure, new: str, claims: Claims, tree: Tree) -> Co
         return None
     if recipes.is_anywhere(runner, old, tree):
         return None  # One of the commands may mean that namesake.
+    calls = recipes.calls_of(anchor, claims)
     rewordings = []
-    for call in recipes.calls_of(anchor, claims):
+    for call in calls:
         words = list(re.finditer(rf"(?<= ){re.escape(old)}(?!\S)", call.mention.text))
         # `npm test` works, but `npm unit` does not, and `yarn audit` would not run a script.
         if len(words) != 1 or (runner.name in recipe_calls.TAKE_RUN and not call.says_run):
             return None
         rewordings.append(Rewording(call.mention.sentence, call.mention.start + words[0].start(), old, new))
-    is_quoted = all(call.mention.quoted for call in recipes.calls_of(anchor, claims))
+    is_quoted = all(call.mention.quoted for call in calls)
     if not (read_well(rewordings, claims, is_a_word_too=is_quoted) and _are_complete(rewordings, old, claims)):
         return None
     return Correction(rewordings, anchor._replace(name=anchor.name.removesuffix(old) + new))
